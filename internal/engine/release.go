@@ -1,0 +1,92 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/tapguard/tapguard/internal/args"
+)
+
+// A Release is one version of one of the two engines.
+type Release struct {
+	// Product is "OpenTofu" or "Terraform".
+	Product string
+	// Version is as the engine prints it, without the "v".
+	Version      string
+	major, minor int
+}
+
+var banner = regexp.MustCompile(`(?m)^(OpenTofu|Terraform) v((\d+)\.(\d+)\.\S+)`)
+
+// Release asks the engine what it is. Version managers choose by directory,
+// so it is asked from tf's own, as every other command is.
+func (e Engine) Release(ctx context.Context) (Release, error) {
+	cmd := exec.CommandContext(ctx, e.Path, "version")
+	// Left alone, Terraform would look for updates and both would write logs.
+	cmd.Env = With(Without(e.Environ(), append(args.EnvNames("version"), "TF_LOG", "TF_LOG_CORE", "TF_LOG_PATH")...), "CHECKPOINT_DISABLE=1")
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return Release{}, fmt.Errorf("running %s version: %w\n%s", e.Path, err, bytes.TrimSpace(stderr.Bytes()))
+	}
+	m := banner.FindStringSubmatch(string(out))
+	if m == nil {
+		return Release{}, fmt.Errorf("%s is neither OpenTofu nor Terraform; set TAPGUARD_ENGINE to one of them", e.Path)
+	}
+	r := Release{Product: m[1], Version: m[2]}
+	r.major, _ = strconv.Atoi(m[3]) // digits both
+	r.minor, _ = strconv.Atoi(m[4])
+	return r, nil
+}
+
+// LikelyTofu guesses at the product without running the engine.
+func (e Engine) LikelyTofu() bool {
+	return strings.Contains(e.mainPackage+filepath.Base(e.Path), "tofu")
+}
+
+// Tofu reports whether the engine is OpenTofu.
+func (r Release) Tofu() bool { return r.Product == "OpenTofu" }
+
+// Program is the name by which the engine calls itself in its messages.
+func (r Release) Program() string {
+	if r.Tofu() {
+		return "tofu"
+	}
+	return "terraform"
+}
+
+func (r Release) String() string { return r.Product + " v" + r.Version }
+
+// since reports whether the release is at least 1.tofu or 1.terraform.
+func (r Release) since(tofu, terraform int) bool {
+	if r.Tofu() {
+		terraform = tofu
+	}
+	return r.major > 1 || r.major == 1 && r.minor >= terraform
+}
+
+// Supported returns an error if tf cannot patch or guard with this release.
+func (r Release) Supported() error {
+	if r.since(6, 5) {
+		return nil
+	}
+	return fmt.Errorf("%s is too old: tf needs OpenTofu 1.6 or Terraform 1.5, or later", r)
+}
+
+// ReadsTofuFiles reports whether the engine loads .tofu and .tofu.json files.
+func (r Release) ReadsTofuFiles() bool { return r.Tofu() && r.since(8, 0) }
+
+// ShowTakesVariables reports whether "show" accepts -var and -var-file, which
+// it needs to open an encrypted plan.
+func (r Release) ShowTakesVariables() bool { return r.Tofu() && r.since(8, 0) }
+
+// ApplyTakesVariables reports whether "apply PLANFILE" accepts -var and
+// -var-file. The releases that accept them also need them.
+func (r Release) ApplyTakesVariables() bool { return r.since(11, 10) }

@@ -1,0 +1,81 @@
+// Package outline picks a few kinds of block out of a module, in either syntax,
+// without parsing the files that cannot hold them. Mistakes in the
+// configuration are passed over: the engine reports them.
+package outline
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/json"
+
+	"github.com/tapguard/tapguard/patcher"
+)
+
+// Parse parses a file by the syntax that its name implies.
+func Parse(name string, text []byte) (hcl.Body, hcl.Diagnostics) {
+	if strings.HasSuffix(name, ".json") {
+		file, diags := json.Parse(text, name)
+		return file.Body, diags
+	}
+	file, diags := hclsyntax.ParseConfig(text, name, hcl.InitialPos)
+	return file.Body, diags
+}
+
+// Blocks returns the top-level blocks of one type, those in override files
+// last. Only files that contain mention are read.
+func Blocks(m patcher.Module, mention, blockType string, labels ...string) hcl.Blocks {
+	var primary, overrides hcl.Blocks
+	for _, file := range m.Files {
+		if !bytes.Contains(file.Text, []byte(mention)) {
+			continue
+		}
+		body, _ := Parse(file.Name, file.Text)
+		if found := Nested(body, blockType, labels...); isOverride(file.Name) {
+			overrides = append(overrides, found...)
+		} else {
+			primary = append(primary, found...)
+		}
+	}
+	return slices.Concat(primary, overrides)
+}
+
+// Nested returns the blocks of one type in body.
+func Nested(body hcl.Body, blockType string, labels ...string) hcl.Blocks {
+	content, _, _ := body.PartialContent(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: blockType, LabelNames: labels}}})
+	return content.Blocks
+}
+
+// Attribute returns the named attribute of body, or nil.
+func Attribute(body hcl.Body, name string) *hcl.Attribute {
+	content, _, _ := body.PartialContent(&hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: name}}})
+	return content.Attributes[name]
+}
+
+func isOverride(name string) bool {
+	name = strings.TrimSuffix(name, ".json")
+	name = strings.TrimSuffix(strings.TrimSuffix(name, ".tf"), ".tofu")
+	return name == "override" || strings.HasSuffix(name, "/override") || strings.HasSuffix(name, "_override")
+}
+
+// RemoteBackend returns the root module's cloud block or "remote" backend, by
+// which plans are made on another machine, or nil.
+func RemoteBackend(root patcher.Module) *hcl.Block {
+	if !slices.ContainsFunc(root.Files, func(f patcher.File) bool {
+		return bytes.Contains(f.Text, []byte("cloud")) || bytes.Contains(f.Text, []byte("remote"))
+	}) {
+		return nil
+	}
+	var remote *hcl.Block
+	for _, settings := range Blocks(root, "terraform", "terraform") {
+		for _, block := range slices.Concat(Nested(settings.Body, "backend", "type"), Nested(settings.Body, "cloud")) {
+			if remote = block; block.Type == "backend" && block.Labels[0] != "remote" {
+				remote = nil
+			}
+		}
+	}
+	return remote
+}

@@ -1,0 +1,141 @@
+package process
+
+import (
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+const handoffVariable = "TAPGUARD_HANDOFF"
+
+// A Launcher starts program with env through a library that has process
+// handling of its own, and waits for it. The last argument that it gives the
+// program is appended to the command's arguments.
+type Launcher func(ctx context.Context, program string, env map[string]string) error
+
+// orders tell the hand-off what to become.
+type orders struct {
+	Path      string
+	Args, Env []string
+	Group     int
+	Stdio     [3]int
+}
+
+// HandOff is Run for a command that launch starts.
+//
+// terraform-exec kills the engine when its parent dies, puts it in a process
+// group of its own, reads its output through pipes, and drops TF_WORKSPACE,
+// TF_LOG and more from its environment. So the program that it is given is tf
+// itself, which undoes all of that and then becomes the engine.
+func (s *Supervisor) HandOff(c Command, stdio [3]*os.File, launch Launcher) (int, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return 0, err
+	}
+	o := orders{Path: c.Path, Args: c.Args, Env: c.Env, Group: syscall.Getpgrp()}
+	for i, f := range stdio {
+		if o.Stdio[i], err = inheritable(f); err != nil {
+			return 0, err
+		}
+		defer syscall.Close(o.Stdio[i]) //nolint:errcheck // a duplicate
+	}
+	pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err != nil {
+		return 0, err
+	}
+	syscall.CloseOnExec(pair[0])
+	near := os.NewFile(uintptr(pair[0]), "hand-off")
+
+	greeted := make(chan error, 1)
+	go func() {
+		defer near.Close() //nolint:errcheck // closing it is what dismisses a hand-off that is not let through
+		greeted <- s.greet(near, o)
+	}()
+	// Never cancelled: terraform-exec kills the engine a minute after that.
+	launchErr := launch(context.Background(), self, map[string]string{
+		roleVariable:    "handoff",
+		handoffVariable: strconv.Itoa(pair[1]),
+	})
+	_ = syscall.Shutdown(pair[1], syscall.SHUT_RDWR) // ends greet if the hand-off never answered
+	_ = syscall.Close(pair[1])
+	greetErr := <-greeted
+	s.release()
+	switch {
+	case greetErr == nil:
+		return exitCode(launchErr)
+	case s.ctx.Err() != nil:
+		return 0, ErrInterrupted
+	default:
+		return 0, fmt.Errorf("starting the engine: %w", errors.Join(launchErr, greetErr))
+	}
+}
+
+// greet sends the orders and waits until the hand-off is back in tf's process
+// group. Only then, and only if no signal has come, may it start the engine.
+func (s *Supervisor) greet(conn *os.File, o orders) error {
+	var pid int
+	enc := gob.NewEncoder(conn)
+	if err := enc.Encode(o); err != nil {
+		return err
+	}
+	if err := gob.NewDecoder(conn).Decode(&pid); err != nil {
+		return err
+	}
+	return s.adopt(func() (*os.Process, error) {
+		if !s.witness.alive() {
+			s.cancel(ErrInterrupted) // a signal to the group is on its way to tf
+			return nil, ErrInterrupted
+		}
+		child, err := os.FindProcess(pid)
+		if err != nil {
+			return nil, err
+		}
+		return child, enc.Encode(true)
+	})
+}
+
+func handoffMain() int {
+	fmt.Fprintln(os.Stderr, becomeEngine())
+	return 1
+}
+
+// becomeEngine returns only if it fails.
+func becomeEngine() error {
+	fd, err := strconv.Atoi(os.Getenv(handoffVariable))
+	if err != nil {
+		return err
+	}
+	syscall.CloseOnExec(fd)
+	conn := os.NewFile(uintptr(fd), "hand-off")
+	dec := gob.NewDecoder(conn)
+	var o orders
+	if err := dec.Decode(&o); err != nil {
+		return err
+	}
+	if err := syscall.Setpgid(0, o.Group); err != nil {
+		return err
+	}
+	if err := gob.NewEncoder(conn).Encode(os.Getpid()); err != nil {
+		return err
+	}
+	if err := dec.Decode(new(bool)); err != nil {
+		return err
+	}
+	if err := outliveParent(); err != nil {
+		return err
+	}
+	for to, from := range o.Stdio {
+		if err := unix.Dup2(from, to); err != nil {
+			return err
+		}
+		syscall.CloseOnExec(from)
+	}
+	argv := append(append([]string{o.Path}, o.Args...), os.Args[len(os.Args)-1])
+	return syscall.Exec(o.Path, argv, o.Env)
+}

@@ -1,0 +1,46 @@
+package shadow
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+
+	"github.com/tapguard/tapguard/internal/config"
+	"github.com/tapguard/tapguard/internal/workdir"
+)
+
+// contents returns the shadow's real files, by the path of what they replace.
+func (t *Tree) contents(dir workdir.Dir, cfg *config.Config) (map[string][]byte, error) {
+	patched := map[string]bool{}
+	for _, file := range cfg.Patched {
+		patched[file.Name] = true
+	}
+	manifest, err := readManifest(dir)
+	if err != nil {
+		return nil, err
+	}
+
+	base := workdir.Dir{Path: cfg.Dir}
+	files := map[string][]byte{}
+	for _, module := range cfg.Modules {
+		paths := pathFix{shadowDir: t.Path(dir.Path), realDir: dir.Logical}
+		if paths.moduleDir, err = manifest.makeRelative(dir, base.Abs(module.Dir)); err != nil {
+			return nil, err
+		}
+		for _, file := range module.Files {
+			if text, fixed := paths.apply(file); fixed || patched[file.Name] {
+				files[base.Abs(file.Name)] = text
+			}
+		}
+	}
+
+	if manifest.changed {
+		if files[manifestPath(dir)], err = json.Marshal(manifest); err != nil {
+			return nil, err
+		}
+		if filepath.IsAbs(os.Getenv("TF_DATA_DIR")) {
+			t.Env = []string{"TF_DATA_DIR=" + t.Path(dir.Data())}
+		}
+	}
+	return files, nil
+}

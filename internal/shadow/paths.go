@@ -1,0 +1,136 @@
+package shadow
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tapguard/tapguard/patcher"
+)
+
+// A pathFix rewrites the expressions that would give the shadow away. It adds
+// no line, so the engine's line numbers stay true.
+type pathFix struct {
+	shadowDir, realDir string
+	// moduleDir, if set, is the value that path.module must keep.
+	moduleDir string
+}
+
+var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+
+func (p pathFix) apply(file patcher.File) ([]byte, bool) {
+	if !p.concerns(file.Text) {
+		return file.Text, false
+	}
+	var text []byte
+	if strings.HasSuffix(file.Name, ".json") {
+		text = jsonString.ReplaceAllFunc(file.Text, p.fixJSONString)
+	} else {
+		tokens, _ := hclsyntax.LexConfig(file.Text, file.Name, hcl.InitialPos) // the engine reports errors
+		text = p.fix(file.Text, tokens)
+	}
+	return text, !bytes.Equal(text, file.Text)
+}
+
+func (p pathFix) concerns(text []byte) bool {
+	return bytes.Contains(text, []byte("abspath")) || p.moduleDir != "" && bytes.Contains(text, []byte("path"))
+}
+
+func (p pathFix) fixJSONString(quoted []byte) []byte {
+	var template string
+	if !p.concerns(quoted) || json.Unmarshal(quoted, &template) != nil {
+		return quoted
+	}
+	tokens, _ := hclsyntax.LexTemplate([]byte(template), "", hcl.InitialPos)
+	fixed := string(p.fix([]byte(template), tokens))
+	if fixed == template {
+		return quoted
+	}
+	quoted, _ = json.Marshal(fixed) // a string always marshals
+	return quoted
+}
+
+// fix turns abspath(X) into a call that, in the shadow and only there, first
+// anchors a relative X at the real directory. A saved plan that is applied
+// elsewhere thus sees its new place, as it does without tf.
+func (p pathFix) fix(src []byte, all hclsyntax.Tokens) []byte {
+	anchor := fmt.Sprintf(`, "/^([^/]|$)/", abspath(".") == %s ? %s : "$1")`,
+		quote(p.shadowDir), quote(strings.ReplaceAll(p.realDir, "$", "$$")+"/$1"))
+
+	var tokens hclsyntax.Tokens
+	for _, token := range all {
+		if token.Type != hclsyntax.TokenComment && token.Type != hclsyntax.TokenNewline {
+			tokens = append(tokens, token)
+		}
+	}
+	insertAfter := map[int]string{}
+	var out []byte
+	copied := 0
+	for i, token := range tokens {
+		if p.moduleDir != "" && spells(tokens, i, "path", ".", "module") && !spells(tokens, i-1, ".") {
+			out = append(append(out, src[copied:token.Range.Start.Byte]...), quote(p.moduleDir)...)
+			copied = tokens[i+2].Range.End.Byte
+		}
+		if isAbspathCall(tokens, i) {
+			if last, ok := endOfArgument(tokens, i+1); ok {
+				insertAfter[i+1], insertAfter[last] = "replace(", anchor
+			}
+		}
+		if text, ok := insertAfter[i]; ok {
+			out = append(append(out, src[copied:token.Range.End.Byte]...), text...)
+			copied = token.Range.End.Byte
+		}
+	}
+	return append(out, src[copied:]...)
+}
+
+func isAbspathCall(tokens hclsyntax.Tokens, i int) bool {
+	return spells(tokens, i, "abspath", "(") && (!spells(tokens, i-1, "::") || spells(tokens, i-2, "core") && !spells(tokens, i-3, "::"))
+}
+
+// endOfArgument returns the last token of the argument in the parentheses that
+// open at the given token. An expanded list cannot be wrapped.
+func endOfArgument(tokens hclsyntax.Tokens, open int) (int, bool) {
+	depth := 0
+	for i := open; i < len(tokens); i++ {
+		if tokens[i].Type == hclsyntax.TokenOParen {
+			depth++
+		} else if tokens[i].Type == hclsyntax.TokenCParen {
+			depth--
+		}
+		if depth > 0 {
+			continue
+		}
+		last := i - 1
+		if tokens[last].Type == hclsyntax.TokenComma {
+			last--
+		}
+		// A heredoc ends with its line, so nothing can follow it there.
+		return last, last > open && tokens[last].Type != hclsyntax.TokenEllipsis && tokens[last].Type != hclsyntax.TokenCHeredoc
+	}
+	return 0, false
+}
+
+// spells reports whether the tokens from i on are the given pieces of code, as
+// opposed to text in a string.
+func spells(tokens hclsyntax.Tokens, i int, words ...string) bool {
+	if i < 0 || i+len(words) > len(tokens) {
+		return false
+	}
+	for n, word := range words {
+		token := tokens[i+n]
+		if string(token.Bytes) != word || token.Type == hclsyntax.TokenQuotedLit || token.Type == hclsyntax.TokenStringLit {
+			return false
+		}
+	}
+	return true
+}
+
+func quote(s string) []byte { return hclwrite.TokensForValue(cty.StringVal(s)).Bytes() }
