@@ -29,6 +29,16 @@ type Flags []Flag
 // Parse splits a command's arguments into flags and operands. A flag that tf
 // does not know is taken to have no separate value.
 func Parse(args []string) (flags Flags, operands []string, err error) {
+	return parse(args, routes)
+}
+
+// ParseShow is Parse for "show", where -state and -config take no value.
+func ParseShow(args []string) (flags Flags, operands []string, err error) {
+	valued := route{valued: true}
+	return parse(args, map[string]route{"json": {}, "plan": valued, "module": valued, "var": valued, "var-file": valued})
+}
+
+func parse(args []string, routes map[string]route) (flags Flags, operands []string, err error) {
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
 		// The engine lifts view flags out first, so they may follow operands.
@@ -101,6 +111,11 @@ func (fs Flags) Only(names ...string) Flags {
 // Without returns the flags with none of the names.
 func (fs Flags) Without(names ...string) Flags {
 	return fs.where(func(f Flag) bool { return !slices.Contains(names, f.Name) })
+}
+
+// WithOn returns the flags followed by -name.
+func (fs Flags) WithOn(name string) Flags {
+	return append(slices.Clip(fs), Flag{Name: name, dashes: "-"})
 }
 
 // With returns the flags followed by -name=value.

@@ -4,13 +4,16 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tapguard/tapguard/internal/args"
+	"github.com/tapguard/tapguard/internal/cache"
 )
 
 // A Release is one version of one of the two engines.
@@ -22,11 +25,34 @@ type Release struct {
 	major, minor int
 }
 
+var enginePackages = []string{"github.com/opentofu/opentofu/cmd/tofu", "github.com/hashicorp/terraform"}
+
 var banner = regexp.MustCompile(`(?m)^(OpenTofu|Terraform) v((\d+)\.(\d+)\.\S+)`)
 
-// Release asks the engine what it is. Version managers choose by directory,
-// so it is asked from tf's own, as every other command is.
+// Release says what the engine is. Asking takes as long as all else that tf adds
+// to a plan, so the answer is cached, but not for a version manager's shim,
+// whose answer depends on the directory.
 func (e Engine) Release(ctx context.Context) (Release, error) {
+	info, err := os.Stat(e.Path)
+	if err != nil {
+		return Release{}, err
+	}
+	key := cache.NewKey("release", e.Path, strconv.FormatInt(info.Size(), 10), info.ModTime().String())
+	if known, ok := cache.Get(key); ok {
+		return e.parseBanner(known)
+	}
+	out, err := e.askVersion(ctx)
+	if err != nil {
+		return Release{}, err
+	}
+	r, err := e.parseBanner(out)
+	if err == nil && slices.Contains(enginePackages, e.mainPackage) {
+		cache.Put(key, []byte(r.String()))
+	}
+	return r, err
+}
+
+func (e Engine) askVersion(ctx context.Context) ([]byte, error) {
 	cmd := exec.CommandContext(ctx, e.Path, "version")
 	// Left alone, Terraform would look for updates and both would write logs.
 	cmd.Env = With(Without(e.Environ(), append(args.EnvNames("version"), "TF_LOG", "TF_LOG_CORE", "TF_LOG_PATH")...), "CHECKPOINT_DISABLE=1")
@@ -34,8 +60,12 @@ func (e Engine) Release(ctx context.Context) (Release, error) {
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return Release{}, fmt.Errorf("running %s version: %w\n%s", e.Path, err, bytes.TrimSpace(stderr.Bytes()))
+		return nil, fmt.Errorf("running %s version: %w\n%s", e.Path, err, bytes.TrimSpace(stderr.Bytes()))
 	}
+	return out, nil
+}
+
+func (e Engine) parseBanner(out []byte) (Release, error) {
 	m := banner.FindStringSubmatch(string(out))
 	if m == nil {
 		return Release{}, fmt.Errorf("%s is neither OpenTofu nor Terraform; set TAPGUARD_ENGINE to one of them", e.Path)

@@ -55,6 +55,14 @@ func Attribute(body hcl.Body, name string) *hcl.Attribute {
 	return content.Attributes[name]
 }
 
+// Extent returns the range of a block's body.
+func Extent(block *hcl.Block) hcl.Range {
+	if body, ok := block.Body.(*hclsyntax.Body); ok {
+		return body.Range()
+	}
+	return hcl.RangeOver(block.DefRange, block.Body.MissingItemRange()) // JSON: from brace to brace
+}
+
 func isOverride(name string) bool {
 	name = strings.TrimSuffix(name, ".json")
 	name = strings.TrimSuffix(strings.TrimSuffix(name, ".tf"), ".tofu")

@@ -50,7 +50,9 @@ func (t *Tree) settle(replace bool) error {
 		case err != nil:
 			errs = append(errs, err)
 		case entry.IsDir():
-			errs = append(errs, os.MkdirAll(real, 0o755)) //nolint:gosec // as a provider makes them
+			if !j.Dirs[real] && !exists(real) {
+				errs = append(errs, os.Mkdir(real, 0o755)) //nolint:gosec // as a provider makes them
+			}
 		case !j.Written[real]:
 			errs = append(errs, moveBack(path, real, entry.Type(), replace, real == j.State))
 		}

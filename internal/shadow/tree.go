@@ -26,6 +26,7 @@ type Tree struct {
 // A journal is what Settle needs to know, also after tf was killed.
 type journal struct {
 	Written map[string]bool // real paths whose shadows tf wrote
+	Dirs    map[string]bool // real directories whose shadows are directories
 	State   string          // real path of the state file that the engine locks, if any
 }
 
@@ -49,7 +50,7 @@ func (t *Tree) build(dir workdir.Dir, cfg *config.Config, state *workdir.State) 
 	if err != nil {
 		return err
 	}
-	j := journal{Written: map[string]bool{}}
+	j := journal{Written: map[string]bool{}, Dirs: map[string]bool{}}
 	var stateLinks []string
 	if state != nil {
 		j.State = dir.Abs(state.Write)
@@ -59,7 +60,7 @@ func (t *Tree) build(dir workdir.Dir, cfg *config.Config, state *workdir.State) 
 	}
 
 	// The directories on the way to a written file are real ones.
-	dirs := map[string]bool{}
+	dirs := j.Dirs
 	addWithAncestors(dirs, dir.Path)
 	for path := range files {
 		j.Written[path] = true

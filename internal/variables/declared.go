@@ -70,7 +70,7 @@ func unlockers(root patcher.Module) map[string]bool {
 	pending := []string{os.Getenv("TF_ENCRYPTION")}
 	for _, settings := range outline.Blocks(root, "encryption", "terraform") {
 		for _, block := range outline.Nested(settings.Body, "encryption") {
-			pending = append(pending, string(extent(block).SliceBytes(texts[block.DefRange.Filename])))
+			pending = append(pending, string(outline.Extent(block).SliceBytes(texts[block.DefRange.Filename])))
 		}
 	}
 	locals := map[string]string{}
@@ -90,12 +90,4 @@ func unlockers(root patcher.Module) map[string]bool {
 		}
 	}
 	return found
-}
-
-// extent is the whole of a block's text.
-func extent(block *hcl.Block) hcl.Range {
-	if body, ok := block.Body.(interface{ Range() hcl.Range }); ok {
-		return body.Range()
-	}
-	return hcl.RangeOver(block.DefRange, block.Body.MissingItemRange()) // JSON: from brace to brace
 }

@@ -1,0 +1,106 @@
+package versions
+
+import (
+	"cmp"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	hcl1 "github.com/hashicorp/hcl"
+	"github.com/hashicorp/hcl/hcl/ast"
+)
+
+// overridden lists the providers under dev_overrides or TF_REATTACH_PROVIDERS.
+// What cannot be read overrides nothing, as the engine then ignores it too.
+func overridden(tofu bool) []string {
+	var reattached map[string]json.RawMessage
+	_ = json.Unmarshal([]byte(os.Getenv("TF_REATTACH_PROVIDERS")), &reattached)
+	var addresses []string
+	for source := range reattached {
+		addresses = append(addresses, fullAddress(source, tofu))
+	}
+	for _, path := range cliConfigFiles(tofu) {
+		text, _ := os.ReadFile(path)
+		// The CLI configuration is in the older HCL, where keys may be quoted.
+		if file, err := hcl1.ParseBytes(text); err == nil {
+			for _, source := range keysAt(file.Node, "provider_installation", "dev_overrides") {
+				addresses = append(addresses, fullAddress(source, tofu))
+			}
+		}
+	}
+	return addresses
+}
+
+// keysAt lists the keys of the objects at path. The parser joins nested JSON
+// objects into items with several keys, and leaves arrays of objects as lists.
+func keysAt(node ast.Node, path ...string) []string {
+	var keys []string
+	switch node := node.(type) {
+	case *ast.ObjectType:
+		return keysAt(node.List, path...)
+	case *ast.ListType:
+		for _, element := range node.List {
+			keys = append(keys, keysAt(element, path...)...)
+		}
+	case *ast.ObjectList:
+		for _, item := range node.Items {
+			var names []string
+			for _, key := range item.Keys {
+				name, _ := key.Token.Value().(string)
+				names = append(names, name)
+			}
+			switch n := min(len(names), len(path)); {
+			case !slices.Equal(names[:n], path[:n]):
+			case n < len(names):
+				keys = append(keys, names[n])
+			default:
+				keys = append(keys, keysAt(item.Val, path[n:]...)...)
+			}
+		}
+	}
+	return keys
+}
+
+func fullAddress(source string, tofu bool) string {
+	defaults := []string{"registry.terraform.io", "hashicorp"}
+	if tofu {
+		defaults[0] = "registry.opentofu.org"
+	}
+	parts := strings.Split(strings.ToLower(source), "/")
+	return strings.Join(slices.Concat(defaults[:max(0, 3-len(parts))], parts), "/")
+}
+
+// cliConfigFiles lists the files that the engine reads its settings from.
+func cliConfigFiles(tofu bool) []string {
+	if chosen := cmp.Or(os.Getenv("TF_CLI_CONFIG_FILE"), os.Getenv("TERRAFORM_CONFIG")); chosen != "" {
+		return []string{chosen}
+	}
+	home, _ := os.UserHomeDir()
+	files := []string{filepath.Join(home, ".terraformrc")}
+	dirs := []string{filepath.Join(home, ".terraform.d")}
+	if tofu {
+		files = slices.Insert(files, 0, filepath.Join(home, ".tofurc"))
+		if xdg := os.Getenv("XDG_CONFIG_HOME"); xdg != "" {
+			files, dirs = append(files, filepath.Join(xdg, "opentofu", "tofurc")), append(dirs, filepath.Join(xdg, "opentofu"))
+		}
+	}
+	paths, dir := []string{firstPresent(files)}, firstPresent(dirs)
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if strings.HasSuffix(strings.TrimSuffix(entry.Name(), ".json"), ".tfrc") {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return paths
+}
+
+func firstPresent(paths []string) string {
+	for _, path := range paths {
+		if _, err := os.Stat(path); err == nil {
+			return path
+		}
+	}
+	return ""
+}

@@ -1,0 +1,100 @@
+// Package versions finds the exact version of each provider, and adds them to
+// the engine's JSON.
+package versions
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/gohcl"
+
+	"github.com/tapguard/tapguard/internal/outline"
+	"github.com/tapguard/tapguard/internal/planfile"
+	"github.com/tapguard/tapguard/internal/workdir"
+	"github.com/tapguard/tapguard/patcher"
+)
+
+// Exact maps full provider addresses to versions. A version is nil if the
+// provider that runs is not an installed release.
+type Exact map[string]*string
+
+// A Selection is what decides the versions.
+type Selection struct {
+	// Lock is the text of the lock file, and Locked what it selects.
+	Lock   []byte
+	Locked Exact
+	// Overridden lists the providers that run from elsewhere.
+	Overridden []string
+}
+
+// Select reads the selection for file, or for dir itself if file is empty. A
+// plan has a lock file of its own. A state file has none, and that of an
+// encrypted plan cannot be read, but the engine holds it equal to dir's.
+func Select(dir workdir.Dir, file string, tofu bool) (Selection, error) {
+	s := Selection{Overridden: overridden(tofu)}
+	err := planfile.ErrSealed
+	if file != "" {
+		s.Lock, err = planfile.ReadLock(dir.Abs(file))
+	}
+	if errors.Is(err, planfile.ErrSealed) {
+		if s.Lock, err = os.ReadFile(dir.LockFile()); errors.Is(err, os.ErrNotExist) {
+			err = nil
+		}
+	}
+	if err != nil {
+		return s, err
+	}
+	s.Locked, err = parseLock(s.Lock)
+	return s, err
+}
+
+func parseLock(text []byte) (Exact, error) {
+	file := patcher.File{Name: ".terraform.lock.hcl", Text: text}
+	if diags := file.Check(); diags.HasErrors() {
+		return nil, diags
+	}
+	var lock struct {
+		Providers []struct {
+			Address string   `hcl:"address,label"`
+			Version string   `hcl:"version"`
+			Rest    hcl.Body `hcl:",remain"`
+		} `hcl:"provider,block"`
+		Rest hcl.Body `hcl:",remain"`
+	}
+	body, diags := outline.Parse(file.Name, file.Text)
+	if diags = diags.Extend(gohcl.DecodeBody(body, nil, &lock)); diags.HasErrors() {
+		return nil, fmt.Errorf("reading provider versions: %w", diags)
+	}
+	locked := Exact{}
+	for _, p := range lock.Providers {
+		locked[p.Address] = &p.Version
+	}
+	return locked, nil
+}
+
+// For returns the versions for one of the engine's JSON documents.
+func (s Selection) For(document []byte) Exact {
+	return s.resolve(func(address string) bool { return Mentions(document, address) })
+}
+
+// resolve lists an overridden provider if it is locked or in use; one that is
+// overridden for the sake of other projects is left out.
+func (s Selection) resolve(used func(address string) bool) Exact {
+	exact := Exact{}
+	maps.Copy(exact, s.Locked)
+	for _, address := range s.Overridden {
+		if _, locked := exact[address]; locked || used(address) {
+			exact[address] = nil
+		}
+	}
+	return exact
+}
+
+// Mentions reports whether a JSON document names the provider.
+func Mentions(document []byte, address string) bool {
+	return bytes.Contains(document, []byte(`"`+address+`"`))
+}
