@@ -1,0 +1,104 @@
+package guard
+
+import (
+	"slices"
+
+	tfjson "github.com/hashicorp/terraform-json"
+)
+
+// facts is an Input joined up: each package with its source and its record.
+type facts struct {
+	Input
+	packages  []*instance
+	drifts    []*instance        // what the refresh found, with before and after on either side of it
+	records   map[string]*Record // by Secret; nil unless they come from the right cluster
+	sensitive []string           // values that no finding may spell out
+
+	// newCluster is whether the plan creates the cluster, so that today's says nothing about creates.
+	newCluster bool
+}
+
+func gather(in Input) *facts {
+	if in.Plan == nil {
+		in.Plan = &tfjson.Plan{}
+	}
+	f := &facts{Input: in, packages: readPlan(in.Plan), drifts: readChanges(in.Plan.ResourceDrift)}
+	f.newCluster = slices.ContainsFunc(in.Plan.ResourceChanges, func(rc *tfjson.ResourceChange) bool {
+		return rc != nil && rc.Change != nil && covers(in.Policy.CreatedBy, rc.Address) && slices.Contains(rc.Change.Actions, tfjson.ActionCreate)
+	})
+	if in.Cluster.Reached && len(wrongCluster(f)) == 0 {
+		f.records = map[string]*Record{}
+		for i, record := range in.Cluster.Records {
+			f.records[record.Secret] = &in.Cluster.Records[i]
+		}
+	}
+	drifted := map[string]bool{}
+	for _, d := range f.drifts {
+		drifted[d.address] = true
+	}
+	for _, p := range f.packages {
+		p.drifted = drifted[p.address]
+		f.join(p)
+	}
+	return f
+}
+
+func (f *facts) join(p *instance) {
+	if p.managed() {
+		p.record = f.records[p.id().Secret()]
+	}
+	if p.deploys() {
+		p.source = f.Sources[p.address]
+	}
+	if p.source.Package != nil {
+		p.components = selected(p.source.Package, p.asked())
+	}
+	if id, ok := p.target(); ok {
+		p.claims = claimsOf(p.components, id)
+	}
+	for _, namespace := range []string{p.before.text("namespace"), p.after.text("namespace")} {
+		if namespace != "" && p.sensitive("namespace") {
+			f.sensitive = append(f.sensitive, namespace)
+		}
+	}
+}
+
+func (f *facts) any(holds func(*instance) bool) bool { return slices.ContainsFunc(f.packages, holds) }
+
+// verifies reports whether this run must be sure of a managed package's identity.
+func (f *facts) verifies(p *instance) bool { return p.managed() && (f.Refreshed || p.touches()) }
+
+// meets reports whether what p deploys will meet the records that are in the cluster today.
+func (f *facts) meets(p *instance) bool { return p.fate == updated || p.creates && !f.newCluster }
+
+// usesCluster reports whether today's cluster bears on the plan at all.
+func (f *facts) usesCluster() bool {
+	if f.any(func(p *instance) bool { return f.verifies(p) || f.meets(p) }) {
+		return true
+	}
+	// A refresh on another cluster finds nothing and empties the state. The plan
+	// then has no package left in it, and a destroy plan does not even list the drift.
+	return f.Refreshed && !f.newCluster && (len(f.drifts) > 0 || len(f.packages) == 0 && f.Policy.ClusterUID != "" && f.configures(IsProvider))
+}
+
+// configures reports whether the configuration uses a provider whose address is wanted.
+func (f *facts) configures(wanted func(address string) bool) bool {
+	if f.Plan.Config != nil {
+		for _, provider := range f.Plan.Config.ProviderConfigs {
+			if provider != nil && wanted(provider.FullName) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (f *facts) verified() int {
+	n := 0
+	for _, p := range f.packages {
+		if _, known := p.target(); f.records != nil && (f.verifies(p) || known && f.meets(p)) {
+			n++
+		}
+	}
+	return n
+}

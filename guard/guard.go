@@ -1,0 +1,91 @@
+// Package guard decides whether a plan's uds_package changes are safe on a cluster.
+//
+// It reads nothing itself. [Needs] says what to read, and [Check] judges the
+// plan by what was read. Whatever is left out of an [Input] counts as
+// unreadable, so a forgotten read is a refusal and never a pass.
+package guard
+
+import (
+	"cmp"
+	"slices"
+
+	tfjson "github.com/hashicorp/terraform-json"
+)
+
+// Input is everything that a verdict depends on.
+type Input struct {
+	Plan      *tfjson.Plan
+	Applying  bool // the plan is about to be applied, so nothing can be put off
+	Refreshed bool // this run made the plan, and refreshed for it
+	Unpatched bool // rules change the configuration, and the plan was made without them
+
+	Policy   Policy
+	Stamp    Stamp              // from the Result of an earlier check of this plan
+	Cluster  Cluster            // as Needs asks
+	Sources  map[string]Source  // by resource address, as Needs asks
+	Versions map[string]*string // exact provider versions by full address; nil is unknown
+}
+
+// Result is the verdict on a plan.
+type Result struct {
+	Findings []Finding // refusals first, then warnings, then what was waived
+	Verified int       // how many packages were compared with the cluster's records
+	Stamp    Stamp     // to keep with the plan, and hand back when it is applied
+}
+
+// A check looks for one kind of harm.
+type check struct {
+	name     string
+	about    string
+	waivable bool
+	find     func(*facts) []Finding
+}
+
+// checks is in the order of a report: causes before their consequences.
+var checks = []check{
+	{"unpatched-plan", "A saved plan was made without the rules that apply here.", false, unpatchedPlan},
+	{"provider-version", "A provider's version is outside the guard's constraint, or unknown.", false, providerVersion},
+	{"wrong-cluster", "The cluster is not the pinned one, or not the one that the plan was made against.", false, wrongCluster},
+	{"cluster-unreachable", "The cluster's package records cannot be read.", false, clusterUnreachable},
+	{"identity-mismatch", "State and the cluster's record disagree on which package this is.", false, identityMismatch},
+	{"source-changed", "A source no longer holds the package that was planned.", false, sourceChanged},
+	{"name-mismatch", "A source holds another package than the deployed one.", false, nameMismatch},
+	{"source-unverified", "A source cannot be read before the apply.", true, sourceUnverified},
+	{"package-missing", "A package to be updated is no longer in the cluster.", false, packageMissing},
+	{"duplicate-identity", "Two addresses manage one package.", false, duplicateIdentity},
+	{"already-deployed", "A package to be created is in the cluster already.", false, alreadyDeployed},
+	{"shared-release", "A change would take over or uninstall another package's Helm release.", true, sharedRelease},
+	{"import-replaces", "A package that was just imported would be uninstalled.", true, importReplaces},
+	{"component-dropped", "An update would leave an optional component running and untracked.", true, componentDropped},
+	{"drift", "A package changed or vanished outside the engine.", false, drift},
+}
+
+// Check runs every check and returns all that they find. The same input always
+// gives the same result.
+func Check(in Input) Result {
+	f := gather(in)
+	var findings []Finding
+	for _, c := range checks {
+		for _, finding := range c.find(f) {
+			finding.Check = c.name
+			if c.waivable {
+				finding = in.Policy.waive(finding)
+			}
+			findings = append(findings, finding.redacted(f.sensitive))
+		}
+	}
+	findings = append(findings, unusedWaivers(f, findings)...)
+	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(a.Severity, b.Severity) })
+	return Result{Findings: findings, Verified: f.verified(), Stamp: f.stamp()}
+}
+
+// Describe says in one sentence what the named check finds, and whether a
+// [Waiver] can lift it. The sentence is empty if there is no such check.
+func Describe(name string) (about string, waivable bool) {
+	for _, c := range checks {
+		if c.name == name {
+			return c.about, c.waivable
+		}
+	}
+	return "", false
+}

@@ -1,0 +1,51 @@
+package guard
+
+import "github.com/zarf-dev/zarf/src/api/v1alpha1"
+
+// Reads is what has to be read before [Check] can judge a plan.
+type Reads struct {
+	Deployments []Deployment // the sources, which go into Input.Sources
+	Cluster     bool         // whether to contact the cluster at all
+	Secrets     []string     // the records of managed packages, to fetch by name if a list lacks them
+	NewCluster  bool         // the plan creates the resource that Policy.CreatedBy names
+}
+
+// A Deployment is a create, update or replacement, which deploys what its source holds.
+type Deployment struct {
+	Address      string
+	Source       string // empty if not known until apply
+	Architecture string // empty if not known until apply
+	Namespace    string
+	Sensitive    bool // Source must not be shown
+}
+
+// A Source is what a Deployment's source holds, or why that is not known.
+type Source struct {
+	Package *v1alpha1.ZarfPackage // its zarf.yaml; one of the rest applies if this is nil
+
+	Problem  string   // why it is unreadable, fit to be shown
+	Pending  bool     // it is not known until apply, or is a file that the apply may write
+	Awaits   []string // if pending, the resources in the plan that it waits for
+	Deferred bool     // it was left unread on purpose, which only a plan may do
+}
+
+// Needs says what to read for the plan. It ignores in.Cluster and in.Sources.
+func Needs(in Input) Reads {
+	f := gather(in)
+	reads := Reads{Cluster: f.usesCluster(), NewCluster: f.newCluster}
+	for _, p := range f.packages {
+		if f.verifies(p) {
+			reads.Secrets = append(reads.Secrets, p.id().Secret())
+		}
+		if p.deploys() {
+			reads.Deployments = append(reads.Deployments, Deployment{
+				Address:      p.address,
+				Source:       p.after.text("source"),
+				Architecture: p.after.text("architecture"),
+				Namespace:    p.after.text("namespace"),
+				Sensitive:    p.sensitive("source"),
+			})
+		}
+	}
+	return reads
+}

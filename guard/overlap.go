@@ -1,0 +1,108 @@
+package guard
+
+import "fmt"
+
+// An overlap is what one deployment has in common with one other package.
+type overlap struct {
+	id      ID        // the other package
+	record  *Record   // its record, if it is deployed
+	remover *instance // what deletes that record in this plan, if anything
+	planned *instance // what deploys it, if it is not deployed with these releases yet
+
+	releases []Release // the other package's
+	claims   []claim   // for each of those, what the deployment installs
+}
+
+// certain reports whether two claims are known to be the same objects.
+// Unrelated packages can share component and manifest names, so raw manifests need the checksum too.
+func (v *overlap) certain(p *instance, i int) bool {
+	checksum := p.source.Package.Metadata.AggregateChecksum
+	return v.claims[i].Release == v.releases[i] || checksum != "" && checksum == v.record.Data.Metadata.AggregateChecksum
+}
+
+func (v *overlap) finding(p *instance) Finding {
+	target, _ := p.target()
+	var sure, fresh bool
+	var named []Release // a chart's name says more than a hash, so only those go into the summary
+	effects := v.recordEffects(p, target)
+	for i, c := range v.claims {
+		sure = sure || v.certain(p, i)
+		fresh = fresh || v.certain(p, i) && (!p.owns(c.Release) || v.remover != nil && c.Release == v.releases[i])
+		if c.manifest == "" {
+			named = append(named, c.Release)
+		}
+		effects = append(effects, releaseEffect(v.releases[i], v.owner(), c.conflict(v.releases[i], target)))
+	}
+	what := "the raw manifests"
+	if len(named) > 0 {
+		what = releaseList(named)
+	}
+
+	var finding Finding
+	switch {
+	case !sure:
+		finding = p.finding(Warn,
+			fmt.Sprintf("%s may deploy the same raw manifests as package %q", p.label(), v.id),
+			"Their component and manifest names agree, but the packages' checksums do not. If that is an alias of another version, Helm will refuse the objects that exist.")
+	case !fresh:
+		finding = p.finding(Warn,
+			fmt.Sprintf("%s already shares %s with package %q", p.label(), what, v.id),
+			"The update changes the workload of both, and uninstalling either would remove it.")
+	case v.planned != nil:
+		finding = p.finding(Block,
+			fmt.Sprintf("%s and %s would both install %s", v.planned.label(), p.label(), what),
+			"The later one would overwrite the earlier, and uninstalling either would remove the workload of both.",
+			Hint{Text: "keep one of the two, or give one a namespace of its own"})
+		finding.partner = v.planned.address
+	default:
+		finding = p.finding(Block, fmt.Sprintf("%s would take over %s of package %q", p.label(), what, v.id), v.detail(), v.hints(p)...)
+		if finding.Deployed == "" {
+			finding.Deployed = v.id.Name
+		}
+	}
+	finding.Effects = effects
+	return finding
+}
+
+func (v *overlap) owner() string {
+	if v.record == nil {
+		return nothing
+	}
+	return v.id.String()
+}
+
+func (v *overlap) recordEffects(p *instance, target ID) []Effect {
+	own := recordEffect(target, nothing, p.sourceVersion())
+	if p.record != nil && p.id() == target {
+		own.Before = p.record.version()
+	}
+	switch {
+	case v.planned != nil:
+		return []Effect{recordEffect(v.id, nothing, v.planned.sourceVersion()), own}
+	case v.remover != nil:
+		return []Effect{recordEffect(v.id, v.record.version(), "removed"), own}
+	}
+	return []Effect{recordEffect(v.id, v.record.version(), v.record.version()), own}
+}
+
+func (v *overlap) detail() string {
+	if v.remover != nil {
+		return fmt.Sprintf("%s deletes that package, but not first, so it can uninstall what was just deployed.", v.remover.label())
+	}
+	return "Two records would own one workload. Uninstalling either package would remove it, and no plan would show that."
+}
+
+func (v *overlap) hints(p *instance) []Hint {
+	switch {
+	case v.remover == p:
+		return []Hint{{Text: "turn off create_before_destroy, here and on the resources that depend on this one"}}
+	case v.remover != nil:
+		return []Hint{{Text: "apply the delete in a step of its own, then apply again:", Shell: "tf apply -target=" + shellWord(v.remover.address)}}
+	case p.managed():
+		return []Hint{{Text: fmt.Sprintf("keep %s at a source, namespace and components that leave this release alone", p.address)}}
+	}
+	return []Hint{
+		{Text: fmt.Sprintf("to leave %q as it is, take %s out of the configuration, or give it a namespace of its own", v.id, p.address)},
+		{Text: "if that is the same package under an alias, docs/adoption.md says how to migrate it"},
+	}
+}

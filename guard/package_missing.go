@@ -1,0 +1,23 @@
+package guard
+
+import "fmt"
+
+// packageMissing finds an update that would in truth be an install.
+func packageMissing(f *facts) []Finding {
+	var findings []Finding
+	for _, p := range f.packages {
+		if p.fate != updated || f.records == nil || p.record != nil || p.recordless() {
+			continue
+		}
+		// Only the source tells whether the package should have a record, unless the refresh just saw one.
+		finding := p.finding(blockIf(f.Refreshed || !f.undecided(p)),
+			fmt.Sprintf("%s would update package %q, which is not in the cluster", p.label(), p.id()),
+			"The provider would install it afresh. Either it was removed since the last refresh, or this is another cluster.",
+			Hint{Text: "check the kube context, then plan again without -refresh=false, so that the plan shows a create"})
+		if p.source.Package != nil {
+			finding.Effects = []Effect{recordEffect(p.id(), nothing, p.sourceVersion())}
+		}
+		findings = append(findings, finding)
+	}
+	return findings
+}

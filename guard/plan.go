@@ -1,0 +1,148 @@
+package guard
+
+import (
+	"cmp"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	tfjson "github.com/hashicorp/terraform-json"
+)
+
+// IsProvider reports whether a provider address, on any registry host or on none, is the UDS provider's.
+func IsProvider(address string) bool {
+	return providerMatches("defenseunicorns/uds", address)
+}
+
+// providerMatches reports whether address is source, which may leave out the host.
+func providerMatches(source, address string) bool {
+	return strings.HasSuffix("/"+strings.ToLower(address), "/"+strings.ToLower(source))
+}
+
+func isPackage(mode tfjson.ResourceMode, resourceType, provider string) bool {
+	return mode == tfjson.ManagedResourceMode && resourceType == "uds_package" && IsProvider(provider)
+}
+
+// fate is what a plan does with the object that is in state.
+type fate int
+
+const (
+	absent       fate = iota // there is none
+	kept                     // unchanged, or changed in state alone
+	updated                  // deployed again
+	deletedFirst             // removed before its replacement is created
+	deleted                  // removed, at no set time relative to any create
+	forgotten                // dropped from state and left running
+)
+
+// object is a uds_package's attributes, or the marks on them, as plan JSON has them.
+type object map[string]any
+
+func asObject(v any) object {
+	o, _ := v.(map[string]any)
+	return o
+}
+
+func (o object) text(name string) string {
+	s, _ := o[name].(string)
+	return s
+}
+
+// names returns the strings of a set, or the names of a set of blocks.
+func (o object) names(attribute string) []string {
+	items, _ := o[attribute].([]any)
+	var names []string
+	for _, item := range items {
+		s, _ := item.(string)
+		if name := cmp.Or(s, asObject(item).text("name")); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// marked reports whether any part of a value is flagged in after_unknown or after_sensitive.
+func marked(marks any) bool {
+	switch m := marks.(type) {
+	case bool:
+		return m
+	case []any:
+		return slices.ContainsFunc(m, marked)
+	case map[string]any:
+		return slices.ContainsFunc(slices.Collect(maps.Values(m)), marked)
+	}
+	return false
+}
+
+// readPlan returns every package in the prior state or the changes, in order of address.
+// Neither has all: -refresh-only lists no changes, and -target only some.
+func readPlan(plan *tfjson.Plan) []*instance {
+	byKey := map[[2]string]*instance{}
+	if plan.PriorState != nil && plan.PriorState.Values != nil {
+		for modules := []*tfjson.StateModule{plan.PriorState.Values.RootModule}; len(modules) > 0; modules = modules[1:] {
+			if modules[0] == nil {
+				continue
+			}
+			for _, r := range modules[0].Resources {
+				if r != nil && isPackage(r.Mode, r.Type, r.ProviderName) {
+					byKey[[2]string{r.Address, r.DeposedKey}] = &instance{address: r.Address, deposed: r.DeposedKey, fate: kept, before: r.AttributeValues}
+				}
+			}
+			modules = append(modules, modules[0].ChildModules...)
+		}
+	}
+	for _, p := range readChanges(plan.ResourceChanges) {
+		byKey[[2]string{p.address, p.deposed}] = p
+	}
+	return slices.SortedFunc(maps.Values(byKey), func(a, b *instance) int {
+		return cmp.Or(cmp.Compare(a.address, b.address), cmp.Compare(a.deposed, b.deposed))
+	})
+}
+
+func readChanges(changes []*tfjson.ResourceChange) []*instance {
+	var instances []*instance
+	for _, rc := range changes {
+		if rc == nil || rc.Change == nil || !isPackage(rc.Mode, rc.Type, rc.ProviderName) {
+			continue
+		}
+		c := rc.Change
+		instances = append(instances, &instance{
+			address:   rc.Address,
+			deposed:   rc.DeposedKey,
+			fate:      fateOf(c),
+			creates:   slices.Contains(c.Actions, tfjson.ActionCreate),
+			importing: c.Importing != nil,
+			before:    asObject(c.Before),
+			after:     asObject(c.After),
+			unknown:   asObject(c.AfterUnknown),
+			change:    c,
+		})
+	}
+	return instances
+}
+
+func fateOf(c *tfjson.Change) fate {
+	switch {
+	case c.Before == nil:
+		return absent
+	case slices.Contains(c.Actions, tfjson.ActionForget):
+		return forgotten
+	case c.Actions.DestroyBeforeCreate():
+		return deletedFirst
+	case slices.Contains(c.Actions, tfjson.ActionDelete):
+		return deleted
+	case c.Actions.NoOp() || stateOnly(c):
+		return kept
+	}
+	return updated // also any action that is new to us, as an update is checked the most
+}
+
+// stateOnly reports whether the provider carries out an update without deploying.
+// A known id does not prove that: dropping a component keeps it known, and deploys.
+func stateOnly(c *tfjson.Change) bool {
+	before, after := maps.Clone(asObject(c.Before)), maps.Clone(asObject(c.After))
+	delete(before, "timeouts")
+	delete(after, "timeouts")
+	return !marked(c.AfterUnknown) && reflect.DeepEqual(before, after)
+}

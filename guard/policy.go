@@ -1,0 +1,82 @@
+package guard
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Policy is what the user has said about one workspace. The zero value pins and waives nothing.
+type Policy struct {
+	ClusterUID string // the only cluster to act on, by the UID of namespace kube-system
+	CreatedBy  string // the address of the resource that creates the cluster
+	ClusterAt  Position
+	Providers  []Constraint
+	Waivers    []Waiver
+}
+
+// A Constraint limits the version of a provider, wherever the configuration uses it.
+type Constraint struct {
+	Provider string // "NAMESPACE/TYPE" on any host, or "HOST/NAMESPACE/TYPE"
+	Version  string // in the engines' syntax, such as "~> 0.5"
+	At       Position
+}
+
+// A Waiver accepts what one check finds at one address. An address without
+// instance keys stands for all of its instances.
+type Waiver struct {
+	Check, Address, Reason string
+	At                     Position
+}
+
+var instanceKey = regexp.MustCompile(`\[(?:"(?:[^"\\]|\\.)*"|\d+)\]`)
+
+// covers reports whether pattern is address, perhaps with instance keys left out.
+func covers(pattern, address string) bool {
+	done := 0
+	for _, key := range instanceKey.FindAllStringIndex(address, -1) {
+		rest, ok := strings.CutPrefix(pattern, address[done:key[0]])
+		if !ok {
+			return false
+		}
+		pattern, done = strings.TrimPrefix(rest, address[key[0]:key[1]]), key[1]
+	}
+	return address != "" && pattern == address[done:]
+}
+
+func (w Waiver) matches(f Finding) bool {
+	return w.Check == f.Check && (covers(w.Address, f.Address) || covers(w.Address, f.partner))
+}
+
+// waive lifts a finding of a waivable check, or else adds the waiver as its last way out.
+func (p Policy) waive(f Finding) Finding {
+	if i := slices.IndexFunc(p.Waivers, func(w Waiver) bool { return w.matches(f) }); i >= 0 {
+		f.Severity, f.Waiver, f.Hints = Waived, &p.Waivers[i], nil
+	} else if f.Severity == Block {
+		f.Hints = append(f.Hints, Hint{
+			Text: "to accept this, put a waiver in tap.hcl:",
+			HCL: fmt.Sprintf("guard {\n  allow %s {\n    address = %s\n    reason  = \"Say why this is safe.\"\n  }\n}",
+				hclString(f.Check), hclString(f.Address)),
+		})
+	}
+	return f
+}
+
+// unusedWaivers warns of each waiver that matched nothing: left in place, it would hide the next fault.
+func unusedWaivers(f *facts, findings []Finding) []Finding {
+	var unused []Finding
+	for _, w := range f.Policy.Waivers {
+		putOff := f.any(func(p *instance) bool { return f.deferred(p) && covers(w.Address, p.address) })
+		if !putOff && !slices.ContainsFunc(findings, w.matches) {
+			unused = append(unused, Finding{
+				Check:    "unused-waiver",
+				Severity: Warn,
+				Summary:  fmt.Sprintf("the waiver of %s for %s matches nothing", w.Check, w.Address),
+				Hints:    []Hint{{Text: "correct its address, or delete it if it has done its job"}},
+				At:       w.At,
+			})
+		}
+	}
+	return unused
+}
