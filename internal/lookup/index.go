@@ -1,0 +1,127 @@
+// Package lookup answers what plan JSON leaves open from the configuration's
+// text: where a resource is written, what a provider's settings come to, and
+// which resources a package's source depends on.
+package lookup
+
+import (
+	"bytes"
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	hcljson "github.com/hashicorp/hcl/v2/json"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/patcher"
+)
+
+// An Index looks things up in a tree of modules. It parses a file only once it
+// may hold what is asked for, and passes over what does not parse. It is not safe for concurrent use.
+type Index struct {
+	modules map[string]patcher.Module // by call path
+	parsed  map[string]hcl.Blocks     // by file name
+}
+
+// New returns an index of the modules.
+func New(modules []patcher.Module) *Index {
+	x := &Index{modules: map[string]patcher.Module{}, parsed: map[string]hcl.Blocks{}}
+	for _, m := range modules {
+		m.Files = slices.Clone(m.Files)
+		slices.SortStableFunc(m.Files, func(a, b patcher.File) int { return cmp.Compare(overrideRank(a.Name), overrideRank(b.Name)) })
+		for _, call := range m.Calls {
+			x.modules[call] = m
+		}
+	}
+	return x
+}
+
+// overrideRank puts override files after the others, as the engines merge them.
+func overrideRank(name string) int {
+	name = strings.TrimSuffix(path.Base(name), ".json")
+	if strings.HasSuffix("_"+strings.TrimSuffix(name, path.Ext(name)), "_override") {
+		return 1
+	}
+	return 0
+}
+
+var topLevel = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
+	{Type: "resource", LabelNames: []string{"type", "name"}},
+	{Type: "provider", LabelNames: []string{"name"}},
+	{Type: "module", LabelNames: []string{"name"}},
+	{Type: "variable", LabelNames: []string{"name"}},
+	{Type: "locals"},
+	{Type: "terraform"},
+}}
+
+// blocks returns a module's top-level blocks of one type and labels, overrides last.
+func (x *Index) blocks(calls []string, blockType string, labels ...string) hcl.Blocks {
+	var found hcl.Blocks
+	for _, f := range x.modules[strings.Join(calls, ".")].Files {
+		if _, done := x.parsed[f.Name]; !done && !mentions(f.Text, append([]string{blockType}, labels...)) {
+			continue
+		}
+		for _, block := range x.parse(f) {
+			if block.Type == blockType && slices.Equal(block.Labels, labels) {
+				found = append(found, block)
+			}
+		}
+	}
+	return found
+}
+
+func mentions(text []byte, words []string) bool {
+	return !slices.ContainsFunc(words, func(word string) bool { return !bytes.Contains(text, []byte(word)) })
+}
+
+func (x *Index) parse(f patcher.File) hcl.Blocks {
+	blocks, done := x.parsed[f.Name]
+	if done {
+		return blocks
+	}
+	var file *hcl.File
+	if strings.HasSuffix(f.Name, ".json") {
+		file, _ = hcljson.Parse(f.Text, f.Name)
+	} else {
+		file, _ = hclsyntax.ParseConfig(f.Text, f.Name, hcl.InitialPos)
+	}
+	content, _, _ := file.Body.PartialContent(topLevel)
+	x.parsed[f.Name] = content.Blocks
+	return content.Blocks
+}
+
+// argument returns the expression that the last of the blocks to set it gives an argument, or nil.
+func argument(blocks hcl.Blocks, name string) hcl.Expression {
+	for _, block := range slices.Backward(blocks) {
+		content, _, _ := block.Body.PartialContent(&hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: name}}})
+		if attribute := content.Attributes[name]; attribute != nil {
+			return attribute.Expr
+		}
+	}
+	return nil
+}
+
+// text returns the value of a constant string, and "" for anything else.
+func text(expr hcl.Expression) string {
+	if expr == nil {
+		return ""
+	}
+	if v, diags := expr.Value(nil); !diags.HasErrors() && v.IsKnown() && !v.IsNull() && v.Type() == cty.String {
+		return v.AsString()
+	}
+	return ""
+}
+
+// Position returns where the resource is declared. It is zero if the configuration no longer has it.
+func (x *Index) Position(address string) guard.Position {
+	a, _ := ParseAddress(address)
+	blocks := x.blocks(a.Calls, "resource", a.Type, a.Name)
+	if len(blocks) == 0 {
+		return guard.Position{}
+	}
+	name := blocks[0].LabelRanges[1] // in JSON, the block itself starts at a brace
+	return guard.Position{File: name.Filename, Line: name.Start.Line}
+}

@@ -1,0 +1,178 @@
+package lookup
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/tryfunc"
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
+	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/function"
+	"github.com/zclconf/go-cty/cty/function/stdlib"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+)
+
+// A Plan is a plan, with the configuration's text for what its JSON leaves out.
+type Plan struct {
+	plan    *tfjson.Plan
+	index   *Index
+	values  map[string]cty.Value // of variables and locals, by address
+	changed *changes
+}
+
+// With returns the lookups for a plan of the indexed configuration.
+func (x *Index) With(plan *tfjson.Plan) *Plan {
+	return &Plan{plan: plan, index: x, values: map[string]cty.Value{}}
+}
+
+// module returns the plan's copy of a module, or an empty one.
+func (p *Plan) module(calls []string) *tfjson.ConfigModule {
+	if len(calls) > 0 {
+		if m := p.call(calls).Module; m != nil {
+			return m
+		}
+	} else if p.plan.Config != nil && p.plan.Config.RootModule != nil {
+		return p.plan.Config.RootModule
+	}
+	return &tfjson.ConfigModule{}
+}
+
+// call returns the plan's copy of the last of the calls, or an empty one.
+func (p *Plan) call(calls []string) *tfjson.ModuleCall {
+	if c := p.module(calls[:len(calls)-1]).ModuleCalls[calls[len(calls)-1]]; c != nil {
+		return c
+	}
+	return &tfjson.ModuleCall{}
+}
+
+// resource returns the plan's copy of a resource block, or an empty one.
+func (p *Plan) resource(a Address) *tfjson.ConfigResource {
+	for _, r := range p.module(a.Calls).Resources {
+		if r != nil && r.Mode == tfjson.ManagedResourceMode && r.Type == a.Type && r.Name == a.Name {
+			return r
+		}
+	}
+	return &tfjson.ConfigResource{}
+}
+
+// Setting returns a bool argument of the provider that serves a resource. It is
+// null if it is not set, and unknown unless constants, variables and locals decide it.
+func (p *Plan) Setting(resource Address, name string) cty.Value {
+	var provider *tfjson.ProviderConfig
+	if p.plan.Config != nil {
+		provider = p.plan.Config.ProviderConfigs[p.resource(resource).ProviderConfigKey]
+	}
+	if provider == nil || provider.Expressions[name] == nil {
+		return cty.NullVal(cty.Bool)
+	}
+	var value cty.Value
+	if e := provider.Expressions[name].ExpressionData; e != nil && e.ConstantValue != nil && len(e.References) == 0 {
+		value = fromJSON(e.ConstantValue)
+	} else {
+		// The plan lists what the expression refers to, which does not tell var.x from !var.x.
+		var calls []string
+		for pair := range slices.Chunk(namesIn(parseTraversal(provider.ModuleAddress)), 2) {
+			calls = append(calls, pair[len(pair)-1])
+		}
+		blocks := slices.DeleteFunc(p.index.blocks(calls, "provider", provider.Name), func(b *hcl.Block) bool {
+			return text(argument(hcl.Blocks{b}, "alias")) != provider.Alias
+		})
+		value = p.evaluate(calls, argument(blocks, name))
+	}
+	return converted(value, cty.Bool)
+}
+
+// functions are those of the engines' that a bool is usually made with, and that go-cty or HCL has as they are.
+var functions = map[string]function.Function{
+	"can": tryfunc.CanFunc, "try": tryfunc.TryFunc,
+	"contains": stdlib.ContainsFunc, "lookup": stdlib.LookupFunc, "merge": stdlib.MergeFunc,
+	"lower": stdlib.LowerFunc, "upper": stdlib.UpperFunc, "tobool": stdlib.MakeToFunc(cty.Bool),
+}
+
+// evaluate returns the value of an expression in a module. Whatever it cannot work out is unknown.
+func (p *Plan) evaluate(calls []string, expr hcl.Expression) cty.Value {
+	if expr == nil {
+		return cty.DynamicVal
+	}
+	ctx := &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: functions}
+	named := map[string]map[string]cty.Value{"var": {}, "local": {}}
+	for _, traversal := range expr.Variables() {
+		names := namesIn(traversal)
+		if values := named[names[0]]; values != nil && len(names) > 1 {
+			values[names[1]] = p.value(calls, names[0], names[1])
+		} else {
+			ctx.Variables[names[0]] = cty.DynamicVal
+		}
+	}
+	for kind, values := range named {
+		if _, opaque := ctx.Variables[kind]; !opaque {
+			ctx.Variables[kind] = cty.ObjectVal(values)
+		}
+	}
+	value, diags := expr.Value(ctx)
+	if diags.HasErrors() {
+		return cty.DynamicVal
+	}
+	return value
+}
+
+// value returns a variable or a local.
+func (p *Plan) value(calls []string, kind, name string) cty.Value {
+	key := blockIn(calls, kind, name)
+	if _, known := p.values[key]; !known {
+		p.values[key] = cty.DynamicVal // ends a cycle
+		if kind == "local" {
+			p.values[key] = p.evaluate(calls, argument(p.index.blocks(calls, "locals"), name))
+		} else {
+			p.values[key] = p.variable(calls, name)
+		}
+	}
+	return p.values[key]
+}
+
+func (p *Plan) variable(calls []string, name string) cty.Value {
+	declaration := p.index.blocks(calls, "variable", name)
+	value := cty.DynamicVal
+	if len(calls) == 0 {
+		if v := p.plan.Variables[name]; v != nil {
+			value = fromJSON(v.Value)
+		}
+	} else if parent := calls[:len(calls)-1]; p.call(calls).Expressions[name] != nil {
+		value = p.evaluate(parent, argument(p.index.blocks(parent, "module", calls[len(calls)-1]), name))
+	} else {
+		value = p.evaluate(calls, argument(declaration, "default"))
+	}
+
+	// The plan holds a value as it was given: -var makes a string of true.
+	expr := argument(declaration, "type")
+	if expr == nil {
+		return value
+	}
+	constraint, defaults, diags := typeexpr.TypeConstraintWithDefaults(expr)
+	if diags.HasErrors() {
+		return cty.DynamicVal
+	}
+	if defaults != nil {
+		value = defaults.Apply(value)
+	}
+	return converted(value, constraint)
+}
+
+func converted(value cty.Value, to cty.Type) cty.Value {
+	value, err := convert.Convert(value, to)
+	if err != nil {
+		return cty.DynamicVal
+	}
+	return value
+}
+
+func fromJSON(decoded any) cty.Value {
+	var value ctyjson.SimpleJSONValue
+	if data, err := json.Marshal(decoded); err != nil || value.UnmarshalJSON(data) != nil {
+		return cty.DynamicVal
+	}
+	return value.Value
+}

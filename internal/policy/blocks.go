@@ -1,0 +1,99 @@
+package policy
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+
+	"github.com/apparentlymart/go-versions/versions/constraints"
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/lookup"
+)
+
+type cluster struct {
+	uid, createdBy string
+	at             guard.Position
+}
+
+func (p *Policy) readCluster(block *hcl.Block) hcl.Diagnostics {
+	var workspace string
+	c := cluster{at: position(block)}
+	diags := readSettings(block,
+		setting{name: "workspace", value: &workspace},
+		setting{name: "uid", value: &c.uid, check: func(s string) (string, error) { return strings.ToLower(s), nil }},
+		setting{name: "created_by", value: &c.createdBy, check: resourceAddress})
+	switch other, taken := p.clusters[workspace]; {
+	case diags.HasErrors():
+		return diags
+	case c.uid == "" && c.createdBy == "":
+		return invalid(block.DefRange, "Empty cluster block", "Give it a uid, which tf guard pin prints, or a created_by.")
+	case taken:
+		return invalid(block.DefRange, "Duplicate cluster block",
+			"The block at %s line %d is for the same workspace. Each workspace has one cluster.", other.at.File, other.at.Line)
+	}
+	p.clusters[workspace] = c
+	return diags
+}
+
+var providerSource = regexp.MustCompile(`^([^/\s]+/)?[\pL\pN_-]+/[\pL\pN-]+$`)
+
+func (p *Policy) readProvider(block *hcl.Block) hcl.Diagnostics {
+	c := guard.Constraint{Provider: block.Labels[0], At: position(block)}
+	diags := readSettings(block, setting{name: "version", required: true, value: &c.Version, check: versionConstraint})
+	if !providerSource.MatchString(c.Provider) {
+		diags = diags.Extend(invalid(block.LabelRanges[0], "Invalid provider",
+			`Name it by its source, as "NAMESPACE/TYPE" or "HOST/NAMESPACE/TYPE", such as "defenseunicorns/uds".`))
+	}
+	p.providers = append(p.providers, c)
+	return diags
+}
+
+func (p *Policy) readWaiver(block *hcl.Block) hcl.Diagnostics {
+	w := guard.Waiver{Check: block.Labels[0], At: position(block)}
+	diags := readSettings(block,
+		setting{name: "address", required: true, value: &w.Address, check: resourceAddress},
+		setting{name: "reason", required: true, value: &w.Reason})
+	const waivable = "Those that can be waived are source-unverified, shared-release, import-replaces and component-dropped."
+	switch about, ok := guard.Describe(w.Check); {
+	case about == "":
+		diags = diags.Extend(invalid(block.LabelRanges[0], "Unknown check", "There is no check named %q. %s", w.Check, waivable))
+	case !ok:
+		diags = diags.Extend(invalid(block.LabelRanges[0], "Check cannot be waived", "The check %q cannot be waived. %s", w.Check, waivable))
+	}
+	p.waivers = append(p.waivers, w)
+	return diags
+}
+
+func literal(expr hcl.Expression) (string, error) {
+	v, diags := expr.Value(nil)
+	if diags.HasErrors() || v.IsNull() || v.Type() != cty.String {
+		return "", errors.New("must be a string in quotes, with no references or function calls")
+	}
+	s := strings.TrimSpace(v.AsString())
+	if s == "" {
+		return "", errors.New("must not be empty")
+	}
+	return s, nil
+}
+
+// resourceAddress returns the address as the engines spell it.
+func resourceAddress(s string) (string, error) {
+	address, ok := lookup.ParseAddress(s)
+	if !ok {
+		return "", errors.New(`must be a resource's address, such as "uds_package.web" or "module.app.uds_package.web[0]"`)
+	}
+	return address.String(), nil
+}
+
+func versionConstraint(s string) (string, error) {
+	// The parser panics on a number that overflows.
+	if !regexp.MustCompile(`\d{19}`).MatchString(s) {
+		if _, err := constraints.ParseRubyStyleMulti(s); err == nil {
+			return s, nil
+		}
+	}
+	return "", errors.New(`must be a constraint as in required_providers, such as "~> 0.5" or ">= 1.2, < 2.0"`)
+}

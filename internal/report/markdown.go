@@ -1,0 +1,93 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/tapguard/tapguard/guard"
+)
+
+var (
+	// An underscore between letters is left alone: Markdown does too, and most addresses have one.
+	markdownSpecial = regexp.MustCompile("[\\\\`*\\[\\]<>&|~#$!]|\\b_+|_+\\b")
+	// GitHub links these in plain text, escaped or not, and a mention notifies people.
+	markdownLinked = regexp.MustCompile(`\S*(@|://|www\.)\S*`)
+	backticks      = regexp.MustCompile("`+")
+)
+
+// markdown escapes text for use within a line or a table cell.
+func markdown(s string) string {
+	s = Printable(s)
+	escape := func(s string) string {
+		return markdownSpecial.ReplaceAllStringFunc(s, func(m string) string { return `\` + strings.Join(strings.Split(m, ""), `\`) })
+	}
+	var b strings.Builder
+	done := 0
+	for _, link := range markdownLinked.FindAllStringIndex(s, -1) {
+		word := strings.ReplaceAll(s[link[0]:link[1]], "|", `\|`)
+		ticks := fence(word, 1)
+		b.WriteString(escape(s[done:link[0]]) + ticks + " " + word + " " + ticks)
+		done = link[1]
+	}
+	return b.String() + escape(s[done:])
+}
+
+// fence returns a run of backticks that is longer than any in s.
+func fence(s string, least int) string {
+	for _, run := range backticks.FindAllString(s, -1) {
+		least = max(least, len(run)+1)
+	}
+	return strings.Repeat("`", least)
+}
+
+func (r Report) writeMarkdown(w io.Writer) error {
+	var b strings.Builder
+	heading := "passed"
+	if r.Blocked() {
+		heading = "refused"
+	}
+	fmt.Fprintf(&b, "## tapguard: %s\n\n%s\n", heading, markdown(strings.TrimPrefix(cmp.Or(r.verdict(), nothingToVerify), "refused: ")))
+	for _, f := range r.Findings {
+		r.markdownFinding(&b, f)
+	}
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+const nothingToVerify = "no package was compared with a cluster"
+
+func (r Report) markdownFinding(b *strings.Builder, f guard.Finding) {
+	label := map[guard.Severity]string{guard.Block: "Error", guard.Warn: "Warning", guard.Waived: "Waived"}[f.Severity]
+	fmt.Fprintf(b, "\n### %s: `%s`\n\n%s\n\n", label, f.Check, markdown(f.Summary))
+	if f.At.File != "" {
+		fmt.Fprintf(b, "- at: %s:%d\n", markdown(r.repositoryPath(f.At.File)), f.At.Line)
+	}
+	for _, fact := range r.facts(f) {
+		fmt.Fprintf(b, "- %s\n", markdown(fact))
+	}
+	if f.Detail != "" {
+		fmt.Fprintf(b, "\n%s\n", markdown(f.Detail))
+	}
+	if len(f.Effects) > 0 {
+		b.WriteString("\n| Kind | Name | Before | After |\n|---|---|---|---|\n")
+		for _, row := range effectRows(f.Effects) {
+			for _, cell := range row {
+				fmt.Fprintf(b, "| %s ", markdown(cell))
+			}
+			b.WriteString("|\n")
+		}
+	}
+	for _, h := range f.Hints {
+		fmt.Fprintf(b, "\n**Hint:** %s\n", markdown(h.Text))
+		if text := strings.Join(indented("", code(h)), "\n"); text != "" {
+			language := "sh"
+			if h.HCL != "" {
+				language = "hcl"
+			}
+			fmt.Fprintf(b, "\n%[1]s%[2]s\n%[3]s\n%[1]s\n", fence(text, 3), language, text)
+		}
+	}
+}

@@ -1,0 +1,84 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/tapguard/tapguard/guard"
+)
+
+// WriteText writes the findings and the verdict for a terminal. It writes nothing if there is nothing to say.
+func (r Report) WriteText(w io.Writer, colour bool) error {
+	var b strings.Builder
+	say := func(label, ansi, text string) {
+		if colour {
+			label = "\x1b[" + ansi + "m" + label + "\x1b[0m"
+		}
+		fmt.Fprintf(&b, "tf: %s %s\n", label, Printable(text))
+	}
+	block := func(prefix string, lines []string) {
+		for _, line := range indented(prefix, lines) {
+			b.WriteString(line + "\n")
+		}
+	}
+	for _, f := range r.Findings {
+		label, ansi := "warning:", "1;33"
+		if f.Severity == guard.Block {
+			label, ansi = "error:", "1;31"
+		}
+		say(label, ansi, fmt.Sprintf("%s [%s]", title(f), f.Check))
+		if f.At.File != "" {
+			block("  ", []string{fmt.Sprintf("at:      %s:%d", f.At.File, f.At.Line)})
+		}
+		block("  ", append(r.facts(f), nonEmpty(f.Detail)...))
+		if len(f.Effects) > 0 {
+			b.WriteString("\n")
+			block("  ", effectTable(f.Effects))
+			b.WriteString("\n")
+		}
+		for _, h := range f.Hints {
+			say("hint:", "36", h.Text)
+			block("    ", code(h))
+		}
+		b.WriteString("\n")
+	}
+	if verdict := r.verdict(); verdict != "" {
+		fmt.Fprintf(&b, "tf: %s\n", Printable(verdict))
+	}
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+var effectHeader = []string{"KIND", "NAME", "BEFORE", "AFTER"}
+
+func effectRows(effects []guard.Effect) [][]string {
+	rows := make([][]string, len(effects))
+	for i, e := range effects {
+		rows[i] = []string{e.Kind, e.Name, e.Before, e.After}
+	}
+	return rows
+}
+
+func effectTable(effects []guard.Effect) []string {
+	if len(effects) == 0 {
+		return nil
+	}
+	return Table(effectHeader, effectRows(effects))
+}
+
+// Table returns the lines of a table with aligned, printable cells.
+func Table(header []string, rows [][]string) []string {
+	var b strings.Builder
+	tw := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
+	for _, row := range append([][]string{header}, rows...) {
+		_, _ = io.WriteString(tw, strings.Join(indented("", row), "\t")+"\n") // a Builder cannot fail
+	}
+	_ = tw.Flush()
+	lines := strings.Split(strings.TrimSuffix(b.String(), "\n"), "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(line, " ")
+	}
+	return lines
+}

@@ -1,0 +1,49 @@
+package verify
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tapguard/tapguard/guard"
+)
+
+// ParsePlan decodes the JSON of a plan that can be applied. Its errors quote nothing, as a plan holds secrets.
+func ParsePlan(data []byte) (*tfjson.Plan, error) {
+	var plan tfjson.Plan
+	plan.UseJSONNumber(true)
+	err := plan.UnmarshalJSON(data)
+	var outcome struct{ Errored bool }
+	switch syntax, malformed := errors.AsType[*json.SyntaxError](err); {
+	case malformed:
+		return nil, fmt.Errorf("the plan is not valid JSON, at byte %d", syntax.Offset)
+	case err != nil || plan.PlannedValues == nil && plan.ResourceChanges == nil || json.Unmarshal(data, &outcome) != nil:
+		// State and schemas have a format_version too, and must not pass as a plan with no changes.
+		return nil, errors.New("the JSON is not what show -json gives for a plan, or is cut short")
+	case outcome.Errored:
+		return nil, errors.New("the plan failed, so it is incomplete and cannot be checked")
+	}
+	return &plan, nil
+}
+
+// stampVersion changes when an older tf would misread a stamp. New fields alone do not change it.
+const stampVersion = 1
+
+type storedStamp struct {
+	Version int `json:"version"`
+	guard.Stamp
+}
+
+func encodeStamp(stamp guard.Stamp) ([]byte, error) {
+	return json.Marshal(storedStamp{stampVersion, stamp})
+}
+
+func decodeStamp(data []byte) (guard.Stamp, error) {
+	var stored storedStamp
+	if len(data) > 0 && (json.Unmarshal(data, &stored) != nil || stored.Version != stampVersion) {
+		return guard.Stamp{}, errors.New("the plan's stamp is damaged, or is from a newer tf; make the plan again")
+	}
+	return stored.Stamp, nil
+}
