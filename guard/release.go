@@ -2,7 +2,7 @@ package guard
 
 import (
 	"cmp"
-	"crypto/sha1" //nolint:gosec // Zarf names releases with it; nothing is secured by it.
+	"crypto/sha1"
 	"fmt"
 	"runtime"
 	"slices"
@@ -36,7 +36,7 @@ func (c claim) under(packageName string) Release {
 	if c.manifest == "" {
 		return c.Release
 	}
-	sum := sha1.Sum([]byte("raw-" + packageName + "-" + c.manifest)) //nolint:gosec // See the import.
+	sum := sha1.Sum([]byte("raw-" + packageName + "-" + c.manifest))
 	return Release{c.Namespace, fmt.Sprintf("zarf-%x", sum)}
 }
 

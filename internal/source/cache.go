@@ -2,28 +2,26 @@ package source
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/zarf-dev/zarf/src/api/v1alpha1"
 	"golang.org/x/sys/unix"
+
+	"github.com/tapguard/tapguard/internal/cache"
 )
 
 const (
 	// worthKeeping is the size from which an archive is remembered between runs.
 	worthKeeping = 16 << 20
-	maxEntries   = 256
 	// cacheFormat changes whenever parseDefinition keeps something else.
-	cacheFormat = "v1"
+	cacheFormat = "archive 1"
 )
 
 // An archiveCache remembers which package a file holds. Its key includes the
@@ -47,8 +45,9 @@ func (c *archiveCache) read(ctx context.Context, path string) (*v1alpha1.ZarfPac
 		return pkg.(*v1alpha1.ZarfPackage), nil
 	}
 	if before.size >= worthKeeping {
-		if pkg := loadEntry(key); pkg != nil {
-			return pkg, nil
+		var pkg v1alpha1.ZarfPackage
+		if entry, ok := cache.Get(key); ok && json.Unmarshal(entry, &pkg) == nil {
+			return &pkg, nil
 		}
 	}
 
@@ -62,8 +61,8 @@ func (c *archiveCache) read(ctx context.Context, path string) (*v1alpha1.ZarfPac
 	}
 	if settled {
 		c.seen.Store(key, pkg)
-		if before.size >= worthKeeping {
-			_ = storeEntry(key, pkg) // without a cache it is only slower
+		if entry, err := json.Marshal(pkg); err == nil && before.size >= worthKeeping {
+			cache.Put(key, entry)
 		}
 	}
 	return pkg, nil
@@ -96,9 +95,7 @@ func fingerprintOf(file *os.File) (fingerprint, error) {
 	return fingerprint{fmt.Sprintf("%d:%d", st.Dev, st.Ino), st.Size, st.Mtim, st.Ctim}, nil
 }
 
-func (f fingerprint) key() string {
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, cacheFormat, f)))
-}
+func (f fingerprint) key() cache.Key { return cache.NewKey(cacheFormat, fmt.Sprint(f)) }
 
 // settled reports whether the file system's clock has ticked since the last
 // change. Until it has, another write could leave the fingerprint as it is.
@@ -108,51 +105,4 @@ func (f fingerprint) settled(now time.Time) bool {
 		tick = 2 * time.Second // it keeps whole seconds, at best
 	}
 	return now.Sub(time.Unix(f.changed.Unix())) > tick
-}
-
-func cacheDir() (string, error) {
-	dir, err := os.UserCacheDir()
-	return filepath.Join(dir, "tapguard", "archives"), err
-}
-
-// loadEntry returns nil for an entry that is missing or damaged.
-func loadEntry(key string) *v1alpha1.ZarfPackage {
-	dir, err := cacheDir()
-	if err != nil {
-		return nil
-	}
-	data, err := os.ReadFile(filepath.Join(dir, key))
-	var pkg v1alpha1.ZarfPackage
-	if err != nil || json.Unmarshal(data, &pkg) != nil || pkg.Metadata.Name == "" {
-		return nil
-	}
-	return &pkg
-}
-
-// storeEntry adds an entry and drops the oldest ones past the limit. A reader
-// that meets it half written takes it for damaged.
-func storeEntry(key string, pkg *v1alpha1.ZarfPackage) error {
-	dir, err := cacheDir()
-	if err != nil {
-		return err
-	}
-	data, err := json.Marshal(pkg)
-	if err := errors.Join(err, os.MkdirAll(dir, 0o700)); err != nil {
-		return err
-	}
-	if err := os.WriteFile(filepath.Join(dir, key), data, 0o600); err != nil {
-		return err
-	}
-	entries, err := os.ReadDir(dir)
-	var infos []fs.FileInfo
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil {
-			infos = append(infos, info)
-		}
-	}
-	slices.SortFunc(infos, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
-	for _, old := range infos[min(len(infos), maxEntries):] {
-		err = errors.Join(err, os.Remove(filepath.Join(dir, old.Name())))
-	}
-	return err
 }

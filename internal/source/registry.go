@@ -57,7 +57,7 @@ func newRegistries(patience time.Duration) *registries {
 	r := &registries{patience: patience, clients: map[bool]*auth.Client{}, schemes: ocischeme.New(ocischeme.Options{})}
 	for _, skip := range []bool{false, true} {
 		transport := http.DefaultTransport.(*http.Transport).Clone()
-		transport.TLSClientConfig = &tls.Config{InsecureSkipVerify: skip} //nolint:gosec // Only where the provider is told to.
+		transport.TLSClientConfig = &tls.Config{InsecureSkipVerify: skip}
 		transport.ResponseHeaderTimeout = patience / 2                    // leaves time for one more try
 		r.clients[skip] = &auth.Client{
 			Client:     &http.Client{Transport: fault.Retrying(transport)},

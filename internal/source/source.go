@@ -7,7 +7,7 @@ package source
 
 import (
 	"context"
-	"crypto/sha1" //nolint:gosec // The provider names files with it; nothing is secured by it.
+	"crypto/sha1"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -49,7 +49,7 @@ func Locate(source, dir string, pull Pull) Location {
 		if !remote {
 			source = filepath.Base(source)
 		}
-		source = filepath.Join(override, fmt.Sprintf("zarf-package-%x.tar.zst", sha1.Sum([]byte(source)))) //nolint:gosec // See the import.
+		source = filepath.Join(override, fmt.Sprintf("zarf-package-%x.tar.zst", sha1.Sum([]byte(source))))
 	} else if remote {
 		return Location{Reference: reference, Pull: pull}
 	}

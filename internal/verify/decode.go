@@ -10,8 +10,8 @@ import (
 	"github.com/tapguard/tapguard/guard"
 )
 
-// ParsePlan decodes the JSON of a plan that can be applied. Its errors quote nothing, as a plan holds secrets.
-func ParsePlan(data []byte) (*tfjson.Plan, error) {
+// parsePlan decodes the JSON of a plan that can be applied. Its errors quote nothing, as a plan holds secrets.
+func parsePlan(data []byte) (*tfjson.Plan, error) {
 	var plan tfjson.Plan
 	plan.UseJSONNumber(true)
 	err := plan.UnmarshalJSON(data)
@@ -19,8 +19,7 @@ func ParsePlan(data []byte) (*tfjson.Plan, error) {
 	switch syntax, malformed := errors.AsType[*json.SyntaxError](err); {
 	case malformed:
 		return nil, fmt.Errorf("the plan is not valid JSON, at byte %d", syntax.Offset)
-	case err != nil || plan.PlannedValues == nil && plan.ResourceChanges == nil || json.Unmarshal(data, &outcome) != nil:
-		// State and schemas have a format_version too, and must not pass as a plan with no changes.
+	case err != nil || json.Unmarshal(data, &outcome) != nil:
 		return nil, errors.New("the JSON is not what show -json gives for a plan, or is cut short")
 	case outcome.Errored:
 		return nil, errors.New("the plan failed, so it is incomplete and cannot be checked")

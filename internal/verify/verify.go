@@ -68,7 +68,7 @@ type Result struct {
 
 // Plan judges a plan. Each call reads the cluster and the sources afresh, but for archives that have not changed.
 func (v *Verifier) Plan(ctx context.Context, r Request) (Result, error) {
-	plan, err := ParsePlan(r.PlanJSON)
+	plan, err := parsePlan(r.PlanJSON)
 	if err != nil {
 		return Result{}, err
 	}
