@@ -1,12 +1,170 @@
 package patcher
 
-import "github.com/hashicorp/hcl/v2"
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
 
-// Rules is a parsed set of rule files.
-type Rules struct{}
+	"github.com/hashicorp/hcl/v2"
+	"golang.org/x/sync/semaphore"
+)
 
-// Parse reads rule files.
-func Parse([]File, Inputs) (*Rules, hcl.Diagnostics) { return &Rules{}, nil }
+// Apply runs the rules on a configuration, and leaves its arguments as they were.
+// If there are errors the Result is empty.
+//
+// Blocks that no rule matches are not parsed, so a syntax error inside one is
+// left for the engine to report.
+func (r *Rules) Apply(modules []Module) (Result, hcl.Diagnostics) {
+	if len(r.rules) == 0 {
+		return Result{}, nil
+	}
+	docs, targets, diags := survey(modules)
+	if diags.HasErrors() {
+		return Result{}, diags
+	}
+	for _, rule := range r.rules {
+		diags = diags.Extend(rule.schedule(modules, targets))
+	}
+	work := slices.DeleteFunc(slices.Concat(targets...), func(t *target) bool { return len(t.rules) == 0 })
+	if slices.ContainsFunc(work, func(t *target) bool { return t.kind == "module" || t.kind == "locals" || t.kind == "variable" }) {
+		freeze(modules, targets)
+	}
+	patchAll(work)
+	if diags = diags.Extend(gather(work)); diags.HasErrors() {
+		return Result{}, diags
+	}
+	return assemble(docs, work), diags
+}
 
-// Apply runs the rules.
-func (r *Rules) Apply([]Module) (Result, hcl.Diagnostics) { return Result{}, nil }
+// survey outlines every file, and lists the targets of each module.
+func survey(modules []Module) ([]*document, [][]*target, hcl.Diagnostics) {
+	var all []*document
+	var diags hcl.Diagnostics
+	targets := make([][]*target, len(modules))
+	for i, m := range modules {
+		docs, problems := make([]*document, len(m.Files)), make([]hcl.Diagnostics, len(m.Files))
+		inParallel(len(m.Files), func(j int) { docs[j], problems[j] = outline(m.Files[j]) })
+		if diags = diags.Extend(slices.Concat(problems...)); !diags.HasErrors() && len(m.Calls) > 0 {
+			all, targets[i] = append(all, docs...), targetsIn(docs, m.Calls[0])
+		}
+	}
+	return all, targets, diags
+}
+
+// schedule adds the rule to the targets that it matches, and reports a rule that
+// may not do what its author thinks.
+func (r *rule) schedule(modules []Module, targets [][]*target) hcl.Diagnostics {
+	matched := false
+	var passedOver *target
+	for i, m := range modules {
+		reach := r.reach(m)
+		for _, t := range targets[i] {
+			if reach.inside != nil && r.matches(t) {
+				matched, t.rules = true, append(t.rules, scheduled{r, reach})
+			} else if reach.inside == nil && passedOver == nil && r.modules == nil && hasType(r.kind) && r.matchesType(t) {
+				passedOver = t
+			}
+		}
+	}
+	var diags hcl.Diagnostics
+	note := func(severity hcl.DiagnosticSeverity, summary, detail string) {
+		diags = diags.Append(&hcl.Diagnostic{Severity: severity, Summary: summary, Detail: detail, Subject: r.declared.Ptr()})
+	}
+	switch {
+	case matched:
+	case r.required == nil:
+		note(hcl.DiagWarning, "Rule matches nothing", "No block has this type and name in these modules. If that is expected, set required = false.")
+	case *r.required:
+		note(hcl.DiagError, "Rule matches nothing", "The rule is required, and no block has this type and name in these modules.")
+	}
+	if passedOver != nil {
+		note(hcl.DiagWarning, "Rule skips child modules", fmt.Sprintf(
+			`This rule is for the root module, so it leaves out %s. Set module_match to ["**"] for every module, or to [""] for the root alone.`, passedOver))
+	}
+	return diags
+}
+
+// patchAll patches targets in parallel, but no more text at a time than makes one
+// block of the greatest size, which bounds the parser's memory.
+func patchAll(targets []*target) {
+	var growth atomic.Int64
+	budget := semaphore.NewWeighted(maxBlockSize)
+	inParallel(len(targets), func(i int) {
+		size := 0
+		for _, b := range targets[i].blocks {
+			size += b.end - b.start
+		}
+		weight := int64(min(size, maxBlockSize))
+		_ = budget.Acquire(context.Background(), weight) // which only a cancelled context fails
+		defer budget.Release(weight)
+		if growth.Load() <= maxTotalGrowth {
+			targets[i].patch(&growth)
+		}
+	})
+}
+
+func inParallel(n int, work func(i int)) {
+	var next atomic.Int64
+	var wg sync.WaitGroup
+	for range min(n, runtime.GOMAXPROCS(0)) {
+		wg.Go(func() {
+			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+				work(i)
+			}
+		})
+	}
+	wg.Wait()
+}
+
+// gather lists the targets' diagnostics. Where one operation fails in the same way
+// on many blocks, the first few stand for the rest.
+func gather(targets []*target) hcl.Diagnostics {
+	const shown = 5
+	type cause struct {
+		at      hcl.Range
+		summary string
+	}
+	var diags hcl.Diagnostics
+	counts, last := map[cause]int{}, map[cause]*hcl.Diagnostic{}
+	for _, t := range targets {
+		for _, d := range t.diags {
+			c := cause{summary: d.Summary}
+			if d.Subject != nil {
+				c.at = *d.Subject
+			}
+			if counts[c]++; counts[c] <= shown {
+				diags, last[c] = append(diags, d), d
+			}
+		}
+	}
+	for c, n := range counts {
+		if n > shown {
+			last[c].Detail += fmt.Sprintf(" The same goes for %d more.", n-shown)
+		}
+	}
+	return diags
+}
+
+func assemble(docs []*document, targets []*target) Result {
+	var result Result
+	edits := map[*document][]edit{}
+	for _, t := range targets {
+		if t.edits != nil {
+			result.Blocks++
+		}
+		for i, more := range t.edits {
+			edits[t.blocks[i].doc] = append(edits[t.blocks[i].doc], more...)
+		}
+	}
+	docs = slices.DeleteFunc(docs, func(d *document) bool { return len(edits[d]) == 0 })
+	result.Files = make([]Patched, len(docs))
+	inParallel(len(docs), func(i int) {
+		list := edits[docs[i]]
+		slices.SortStableFunc(list, func(a, b edit) int { return a.start - b.start })
+		result.Files[i] = docs[i].patched(list)
+	})
+	return result
+}

@@ -1,0 +1,101 @@
+package patcher
+
+import (
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/hashicorp/hcl/v2"
+)
+
+// patch runs the target's rules, and leaves its edits or its diagnostics in it.
+// It stops at the first error, since later operations may build on that one.
+func (t *target) patch(growth *atomic.Int64) {
+	merged, diags := t.parse()
+	if t.diags = diags; merged == nil {
+		return
+	}
+	root := &place{element: element{body: merged}}
+	var last *operation
+	for _, r := range t.rules {
+		ok, open, err := holds(r.conditions, t, root)
+		if err != nil && !t.report(err, open.subject, r.continueOnError, "The rule") {
+			return
+		}
+		if !ok {
+			continue
+		}
+		if r.outside != nil {
+			t.report(fail("Rules differ between calls",
+				"the module is called as %q, which module_match includes, and as %q, which it leaves out. "+
+					"Both calls load the same files, so match both, or give one its own copy of the module.", *r.inside, *r.outside),
+				r.declared, false, "")
+			return
+		}
+		for _, last = range r.operations {
+			e := &editor{op: last, target: t, root: root, growth: growth}
+			if err := e.attempt(r.continueOnError); err != nil && !t.report(err, last.subject, r.continueOnError, "The operation") {
+				return
+			}
+		}
+	}
+	if err := t.finish(merged); err != nil {
+		t.report(err, last.declared, false, "")
+	}
+}
+
+// attempt runs the operation. With undo, one that fails leaves no trace.
+func (e *editor) attempt(undo bool) error {
+	merged, t := e.root.body, e.target
+	var saved []*node
+	for _, layer := range merged.layers {
+		if undo {
+			saved = append(saved, layer.clone())
+		}
+	}
+	growth, before := t.growth, t.frozenText(merged)
+	err := merged.keepingIgnoredChanges(e, e.apply)
+	if err == nil {
+		err = t.checkFrozen(merged, before)
+	}
+	if err != nil && undo {
+		merged.layers, t.growth = saved, growth
+	}
+	return err
+}
+
+// report records a failure, and returns whether to go on. skipped names what is
+// then left out.
+func (t *target) report(err error, at hcl.Range, skip bool, skipped string) bool {
+	diag := &hcl.Diagnostic{Severity: hcl.DiagError, Summary: "Cannot patch", Detail: fmt.Sprintf("In %s, %s", t, err), Subject: &at}
+	if f, ok := errors.AsType[*failure](err); ok {
+		diag.Summary = f.summary
+	}
+	if skip = skip && diag.Summary != tooLarge; skip {
+		diag.Severity = hcl.DiagWarning
+		diag.Detail += " " + skipped + " is skipped for this block."
+	}
+	t.diags = t.diags.Append(diag)
+	return skip
+}
+
+// finish collects the edits of each block that changed, and parses it once more:
+// text that the engine cannot read must never leave this package.
+func (t *target) finish(merged *body) error {
+	edits := make([][]edit, len(t.blocks))
+	for i, b := range t.blocks {
+		result := b.node(merged.layers[i].source())
+		if result.text == b.text() {
+			continue
+		}
+		if err := checkNesting(result.text, result.json); err != nil {
+			return err
+		}
+		if diags := result.parse(); diags.HasErrors() {
+			// Only the summary, since a detail may quote text from the environment.
+			return fail("Invalid result", "the rules give text that does not parse: %s.", diags[0].Summary)
+		}
+		edits[i], t.edits = editsOf(merged.layers[i], b), edits
+	}
+	return nil
+}

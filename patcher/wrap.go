@@ -1,0 +1,141 @@
+package patcher
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+)
+
+// merge and append reach into an opaque expression by wrapping it in one that has
+// the engine do the work. What is written here has to hold for nulls, maps, sets
+// and values of the wrong type, on every supported engine. That rules out the
+// conditional operator, which converts its results to one type, and try around the
+// user's expression, which hides its errors and makes it unknown if any part is.
+
+// wrapMerge replaces the expression at p by itself with patch merged in.
+func wrapMerge(e *editor, p *place, patch *node) error {
+	var w wrapper
+	text := w.around(p.expr, func(old string) string { return w.merged(old, "", patch, "") })
+	if w.err != nil {
+		return w.err
+	}
+	return putWrapped(e, p, text)
+}
+
+// wrapAppend replaces the expression at p by itself with v appended to the list
+// that the rest of the path names.
+func wrapAppend(e *editor, p *place, v *node) error {
+	if len(p.rest) == 0 {
+		text := appended(p.expr.argument(""), isSurelyList(p.expr), v, e.op.key, "")
+		if p.key == "for_each" && p.up.up == nil {
+			text = "toset(" + text + ")" // which takes no list
+		}
+		return putWrapped(e, p, text)
+	}
+	var w wrapper
+	return putWrapped(e, p, w.around(p.expr, func(old string) string { return nestedAppend(e, old, "", p.rest, v, "") }))
+}
+
+func putWrapped(e *editor, p *place, text string) error {
+	if p.expr.role == references || p.expr.role == verbatim {
+		return fail("Constant required", "the engine does not evaluate %s, so it cannot be wrapped.", p)
+	}
+	return p.put(e, expression(text))
+}
+
+type wrapper struct {
+	uses int // how often the old expression is needed
+	err  error
+}
+
+// around writes an expression that needs old several times. Unless old is a mere
+// reference it is bound to a name, or its text would multiply with each rule.
+func (w *wrapper) around(old *node, write func(old string) string) string {
+	text := old.argument("")
+	if strings.ContainsAny(text, "({[\"\n ") {
+		if bound := write("tap_old"); w.uses != 1 {
+			return "[for tap_old in [" + text + "] : " + bound + "][0]"
+		}
+	}
+	return write(text)
+}
+
+// objectAt writes the object that old has at access, or {} if there is none.
+func objectAt(old, access string) string {
+	return fmt.Sprintf("merge([for v in [%s] : v%s if can(keys(v%[2]s))]...)", old, access)
+}
+
+func accessor(key string) string {
+	if isIdentifier(key) {
+		return "." + key
+	}
+	return "[" + quote(key) + "]"
+}
+
+// merged writes one level of a deep merge, since the engine's own is shallow.
+func (w *wrapper) merged(old, access string, patch *node, indent string) string {
+	if patch.hasComputedKey() {
+		w.err = errOpaquePatch
+	}
+	w.uses++
+	var removed, entries []string
+	for _, it := range patch.items {
+		switch key := indent + "  " + objectKey(it.name) + " = "; {
+		case it.value.isNull():
+			removed = append(removed, quote(it.name))
+		case it.value.is(objectShape):
+			entries = append(entries, key+w.merged(old, access+accessor(it.name), it.value, indent+"  "))
+		default:
+			entries = append(entries, key+it.value.argument(indent+"  "))
+		}
+	}
+	text := objectAt(old, access)
+	if len(removed) > 0 {
+		text = fmt.Sprintf("{ for k, v in %s : k => v if !contains([%s], k) }", text, strings.Join(removed, ", "))
+	}
+	if len(entries) == 0 {
+		return text
+	}
+	return "merge(" + text + ", {\n" + strings.Join(entries, "\n") + "\n" + indent + "})"
+}
+
+func nestedAppend(e *editor, old, access string, path []segment, v *node, indent string) string {
+	if len(path) == 0 {
+		list := fmt.Sprintf("concat([for v in [%s] : v%s if can(length(v%[2]s))], [[]])[0]", old, access)
+		return appended("[for v in "+list+" : v]", true, v, e.op.key, indent)
+	}
+	key := path[0].name
+	inner := nestedAppend(e, old, access+accessor(key), path[1:], v, indent+"  ")
+	return fmt.Sprintf("merge(%s, {\n%s  %s = %s\n%[2]s})", objectAt(old, access), indent, objectKey(key), inner)
+}
+
+// appended writes list with v at its end, or in place of the elements that have
+// v's key.
+func appended(list string, isList bool, v *node, key, indent string) string {
+	if !isList { // it may be a set or a null
+		list = "[for v in [for l in [" + list + ", []] : l if can(length(l))][0] : v]"
+	}
+	if key == "" {
+		return "concat(" + list + ", [" + v.argument(indent) + "])"
+	}
+	same := fmt.Sprintf("try(v%s == tap_list.new%[1]s, false)", accessor(key))
+	return strings.Join([]string{
+		"[for tap_list in [{",
+		"  old = " + list,
+		"  new = " + v.argument(indent+"  "),
+		"}] : concat(",
+		"  [for v in tap_list.old : [v, tap_list.new][" + same + " ? 1 : 0]],",
+		"  [for new in [tap_list.new] : new if length([for v in tap_list.old : v if " + same + "]) == 0],",
+		")][0]",
+	}, "\n"+indent)
+}
+
+// isSurelyList reports whether n is of a form that yields a tuple.
+func isSurelyList(n *node) bool {
+	if n.is(tupleShape) {
+		return true
+	}
+	loop, ok := withoutParentheses(n.expr).(*hclsyntax.ForExpr)
+	return ok && loop.KeyExpr == nil
+}
