@@ -67,7 +67,7 @@ func selectorHint(s segment) string {
 // suggestion names the candidate that name is most likely a slip for, if any.
 func suggestion(name string, candidates []string) string {
 	const longest = 100 // the comparison is quadratic
-	best, nearest := "", min(len(name)/3+2, 4)
+	best, nearest := "", min(len(name)/4+2, 4)
 	for _, c := range candidates {
 		if len(c) > longest || len(name) > longest {
 			continue
