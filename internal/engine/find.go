@@ -20,14 +20,20 @@ const (
 	// in a row tf has started one, which ends such a loop.
 	depthVariable = "TAPGUARD_DEPTH"
 	maxDepth      = 16
+
+	// Every supported engine is larger than this, and shims of their name are smaller.
+	leastSize = 48 << 20
 )
 
 // An Engine is a tofu or terraform executable.
 type Engine struct {
 	// Path is absolute.
 	Path string
-	// mainPackage is empty unless Path is a Go program.
-	mainPackage string
+	// file is Path without links.
+	file string
+	// whole is set if the file is the engine itself, and not a script or a
+	// version manager's shim that starts one.
+	whole bool
 }
 
 // Find returns TAPGUARD_ENGINE, else tofu, else terraform on PATH. It passes
@@ -75,16 +81,25 @@ func inspect(path string) (Engine, bool) {
 	if _, err := exec.LookPath(path); err != nil {
 		return Engine{}, false
 	}
-	info, err := buildinfo.ReadFile(path)
-	if err == nil {
-		return Engine{Path: path, mainPackage: info.Path}, info.Path != mainPackage
+	file, linkErr := filepath.EvalSymlinks(path)
+	stat, statErr := os.Stat(path)
+	if linkErr != nil || statErr != nil {
+		return Engine{}, false
+	}
+	if build, err := buildinfo.ReadFile(path); err == nil && build.Path == mainPackage {
+		return Engine{}, false
+	}
+	name := filepath.Base(file)
+	e := Engine{Path: path, file: file}
+	if e.whole = stat.Size() >= leastSize && (strings.Contains(name, "tofu") || strings.Contains(name, "terraform")); e.whole {
+		return e, true
 	}
 	// The setup-opentofu and setup-terraform actions install a script that
 	// turns exit code 2 into 0 and publishes stdout. The engine is beside it.
 	if beside, ok := inspect(path + "-bin"); ok {
 		return beside, true
 	}
-	return Engine{Path: path}, true
+	return e, true
 }
 
 func depth() int {
@@ -94,7 +109,7 @@ func depth() int {
 
 // Environ returns the environment to start the engine with.
 func (e Engine) Environ() []string {
-	if e.mainPackage != "" {
+	if e.whole {
 		return os.Environ()
 	}
 	return With(os.Environ(), depthVariable+"="+strconv.Itoa(depth()+1))

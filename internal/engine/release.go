@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -25,8 +24,6 @@ type Release struct {
 	major, minor int
 }
 
-var enginePackages = []string{"github.com/opentofu/opentofu/cmd/tofu", "github.com/hashicorp/terraform"}
-
 var banner = regexp.MustCompile(`(?m)^(OpenTofu|Terraform) v((\d+)\.(\d+)\.\S+)`)
 
 // Release says what the engine is. Asking takes as long as all else that tf adds
@@ -37,7 +34,7 @@ func (e Engine) Release(ctx context.Context) (Release, error) {
 	if err != nil {
 		return Release{}, err
 	}
-	key := cache.NewKey("release", e.Path, strconv.FormatInt(info.Size(), 10), info.ModTime().String())
+	key := cache.NewKey("release", e.file, strconv.FormatInt(info.Size(), 10), info.ModTime().String())
 	if known, ok := cache.Get(key); ok {
 		return e.parseBanner(known)
 	}
@@ -46,7 +43,7 @@ func (e Engine) Release(ctx context.Context) (Release, error) {
 		return Release{}, err
 	}
 	r, err := e.parseBanner(out)
-	if err == nil && slices.Contains(enginePackages, e.mainPackage) {
+	if err == nil && e.whole {
 		cache.Put(key, []byte(r.String()))
 	}
 	return r, err
@@ -78,7 +75,7 @@ func (e Engine) parseBanner(out []byte) (Release, error) {
 
 // LikelyTofu guesses at the product without running the engine.
 func (e Engine) LikelyTofu() bool {
-	return strings.Contains(e.mainPackage+filepath.Base(e.Path), "tofu")
+	return strings.Contains(filepath.Base(e.file)+filepath.Base(e.Path), "tofu")
 }
 
 // Tofu reports whether the engine is OpenTofu.
