@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// An ownCommand is one of the commands under "tf tap" and "tf guard".
+type ownCommand struct {
+	group, name string
+	operands    string // as the usage line shows them
+	synopsis    string
+	// define declares the command's flags, and returns the function that runs
+	// it once they are parsed.
+	define func(a *app, flags *flag.FlagSet) func(operands []string) error
+}
+
+var ownCommands = []ownCommand{
+	{"tap", "version", "", "Print the version of tapguard and of the engine that it finds", tapVersion},
+}
+
+func isOwnGroup(word string) bool { return word == "tap" || word == "guard" }
+
+func (a *app) runOwn() error {
+	group, words := a.inv.Command, a.inv.Args
+	if len(words) > 0 && slices.Contains([]string{"-h", "-help", "--help", "help"}, words[0]) {
+		fmt.Print(groupHelp(group))
+		return nil
+	}
+	if len(words) == 0 {
+		return fmt.Errorf("%s needs a command\n\n%s", group, strings.TrimSpace(groupHelp(group)))
+	}
+	i := slices.IndexFunc(ownCommands, func(c ownCommand) bool { return c.group == group && c.name == words[0] })
+	if i < 0 {
+		return fmt.Errorf("%s has no command %q\n\n%s", group, words[0], strings.TrimSpace(groupHelp(group)))
+	}
+
+	command := ownCommands[i]
+	flags := flag.NewFlagSet(group+" "+command.name, flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.BoolVar(&a.noColour, "no-color", false, "print without colour")
+	run := command.define(a, flags)
+	operands, err := parseInterspersed(flags, words[1:])
+	switch {
+	case errors.Is(err, flag.ErrHelp):
+		fmt.Print(command.help(flags))
+		return nil
+	case err != nil:
+		return fmt.Errorf("%w; see \"tf %s -help\"", err, flags.Name())
+	case len(operands) > 1 || len(operands) == 1 && command.operands == "":
+		return fmt.Errorf("unexpected argument %q; see \"tf %s -help\"", operands[len(operands)-1], flags.Name())
+	}
+	return run(operands)
+}
+
+// parseInterspersed lets flags follow operands too.
+func parseInterspersed(flags *flag.FlagSet, words []string) ([]string, error) {
+	var operands []string
+	for {
+		if err := flags.Parse(words); err != nil || flags.NArg() == 0 {
+			return operands, err
+		}
+		operands, words = append(operands, flags.Arg(0)), flags.Args()[1:]
+	}
+}
+
+func groupHelp(group string) string {
+	help := fmt.Sprintf("Usage: tf [-chdir=DIR] %s COMMAND [options]\n\nCommands:\n", group)
+	for _, c := range ownCommands {
+		if c.group == group {
+			help += fmt.Sprintf("  %-10s %s\n", c.name, c.synopsis)
+		}
+	}
+	return help
+}
+
+func (c ownCommand) help(flags *flag.FlagSet) string {
+	usage := strings.TrimSpace(fmt.Sprintf("Usage: tf [-chdir=DIR] %s [options] %s", flags.Name(), c.operands))
+	help := fmt.Sprintf("%s\n\n  %s.\n\nOptions:\n", usage, c.synopsis)
+	flags.VisitAll(func(f *flag.Flag) {
+		value, text := flag.UnquoteUsage(f)
+		help += fmt.Sprintf("  %-20s %s\n", strings.TrimSuffix("-"+f.Name+"="+value, "="), text)
+	})
+	return help
+}

@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"context"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tapguard/tapguard/internal/config"
+	"github.com/tapguard/tapguard/internal/engine"
+	"github.com/tapguard/tapguard/internal/policy"
+	"github.com/tapguard/tapguard/internal/verify"
+	"github.com/tapguard/tapguard/internal/workdir"
+)
+
+// A project is the working directory as tf and the engine in use see it.
+type project struct {
+	*app
+	engine engine.Engine
+	// identify asks the engine for its release, once.
+	identify func() (engine.Release, error)
+	dir      workdir.Dir
+	cfg      *config.Config
+	policy   policy.Policy
+	// ruleDiags are left for the command to report, as a saved plan does not
+	// depend on today's rules.
+	ruleDiags hcl.Diagnostics
+}
+
+// locate finds the engine and the working directory, and reads nothing yet.
+func (a *app) locate() (*project, error) {
+	e, err := engine.Find()
+	if err != nil {
+		return nil, err
+	}
+	dir, err := workdir.Open(a.inv.Chdir)
+	if err != nil {
+		return nil, err
+	}
+	identify := sync.OnceValues(func() (engine.Release, error) { return e.Release(context.Background()) })
+	return &project{app: a, engine: e, identify: identify, dir: dir}, nil
+}
+
+// load reads the configuration in configDir, which is relative to the working
+// directory and usually empty, and applies the rules.
+func (a *app) load(configDir string) (*project, error) {
+	p, err := a.locate()
+	if err != nil {
+		return nil, err
+	}
+	// Which files the rules apply to depends on the engine. Without rules a
+	// guess will do, and the engine need not be started to find out.
+	path, tofuFiles := p.dir.Abs(configDir), p.engine.LikelyTofu()
+	if rules, _ := config.RuleFiles(path); len(rules) > 0 {
+		release, err := p.identify()
+		if err != nil {
+			return nil, err
+		}
+		tofuFiles = release.ReadsTofuFiles()
+	}
+	p.cfg, p.ruleDiags = config.Load(path, tofuFiles)
+
+	var diags hcl.Diagnostics
+	if p.policy, diags = policy.Parse(p.cfg.RuleFiles); diags.HasErrors() && p.ruleDiags.HasErrors() {
+		diags = p.ruleDiags // a syntax error is in both
+	}
+	return p, a.diagnose(p.cfg, diags)
+}
+
+func (p *project) patched() bool { return len(p.cfg.Patched) > 0 }
+
+func (p *project) guarded() bool { return p.policy.Present() || verify.UsesUDS(p.cfg) }

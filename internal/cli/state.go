@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"path/filepath"
+
+	"github.com/tapguard/tapguard/internal/args"
+	"github.com/tapguard/tapguard/internal/verify"
+)
+
+// refresh checks a silent refresh-only plan, and then lets the engine refresh.
+// Applying that plan would write the same state, but print other text.
+func (s *session) refresh() error {
+	s.announce()
+	if s.guarded() {
+		if err := s.prepareVariables(forSecondPlan); err != nil {
+			return err
+		}
+		flags := s.flags.For(args.Plan).Without("json", "refresh", "replace").WithOn("refresh-only").With("input", "false")
+		if _, err := s.makePlan(onFailure, flags); err != nil {
+			return err
+		}
+		return s.afterGuards(verify.Request{Applying: true, Refreshed: true}, func() error {
+			return status(s.runPatched(toUser, s.flags.Line("refresh")))
+		})
+	}
+	return status(s.runPatched(toUser, s.flags.Line("refresh")))
+}
+
+// importResource verifies the identity of the record that is to be imported.
+func (s *session) importResource() error {
+	result, err := s.verifier.Import(s.supervisor.Context(), s.operands[0], s.operands[1])
+	if err := s.unlessInterrupted(err); err != nil {
+		return err
+	}
+	if err := s.report(result.Report); err != nil {
+		return err
+	}
+	s.announce()
+	flags := s.flags
+	if flags.Value("config") != "" && s.patched() {
+		// An absolute path would lead out of the shadow.
+		relative, err := filepath.Rel(s.dir.Path, s.cfg.Dir)
+		if err != nil {
+			return err
+		}
+		flags = flags.With("config", relative)
+	}
+	return status(s.runPatched(toUser, flags.Line("import", s.operands...)))
+}

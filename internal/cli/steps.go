@@ -1,0 +1,167 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/tapguard/tapguard/internal/args"
+	"github.com/tapguard/tapguard/internal/engine"
+	"github.com/tapguard/tapguard/internal/process"
+	"github.com/tapguard/tapguard/internal/shadow"
+	"github.com/tapguard/tapguard/internal/transcript"
+)
+
+// An audience is who gets an engine command's output.
+type audience int
+
+const (
+	toUser     audience = iota
+	toTerminal          // the user, with nothing in between: the console edits lines there
+	onFailure           // the user, on stderr, and only if the command fails
+)
+
+// runPatched runs one engine command on the patched configuration, and returns
+// its exit code.
+func (s *session) runPatched(to audience, line []string, settings ...string) (int, error) {
+	cmd := s.command(line, settings...)
+	cmd.Hold = s.private.Lock // an engine that outlives tf keeps its files
+	if !s.patched() {
+		return s.runFor(to, cmd)
+	}
+
+	state := s.localState(s.flags)
+	if line[0] == "validate" || line[0] == "test" {
+		state = nil
+	}
+	home := s.private.Join(shadowName)
+	tree, err := shadow.Build(home, s.dir, s.cfg, state)
+	if err != nil {
+		return 0, err
+	}
+	cmd.Args, cmd.Env = withChdir(tree.Path(s.dir.Path), line), engine.With(cmd.Env, tree.Env...)
+	code, err := s.runFor(to, cmd)
+	settleErr := tree.Settle()
+	if s.keepShadow = errors.Is(settleErr, shadow.ErrHoldsState); !s.keepShadow {
+		settleErr = errors.Join(settleErr, os.RemoveAll(home))
+	}
+	return code, errors.Join(err, settleErr)
+}
+
+func (s *session) runFor(to audience, cmd process.Command) (int, error) {
+	if to == onFailure {
+		var output bytes.Buffer
+		cmd.Stdout, cmd.Stderr = &output, &output
+		code, err := s.supervisor.Run(cmd)
+		if code != 0 && code != int(exitChanges) {
+			_, _ = os.Stderr.Write(output.Bytes())
+			var cited transcript.Citations
+			cited.Scan(output.Bytes())
+			s.trace(cited.Places)
+		}
+		return code, err
+	}
+
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	if to == toTerminal || !s.patched() {
+		return s.supervisor.Run(cmd)
+	}
+	relay, err := process.StartRelay(transcript.Verbatim)
+	if err != nil {
+		return 0, err
+	}
+	cmd.Stdout, cmd.Stderr = relay.Stdout, relay.Stderr
+	code, err := s.supervisor.Run(cmd)
+	seen := relay.Wait()
+	s.trace(seen.Cited)
+	if seen.Broken {
+		code = process.BrokenPipe // nobody saw the plan, so nothing may follow it
+	}
+	return code, err
+}
+
+// makePlan writes the private plan file, and reports whether it has changes.
+func (s *session) makePlan(to audience, flags args.Flags) (bool, error) {
+	flags = flags.With("out", s.planPath()).WithOn("detailed-exitcode")
+	// In automation the engine leaves out its footer, which would name that file.
+	err := status(s.runPatched(to, flags.Line("plan"), "TF_IN_AUTOMATION=1"))
+	if errors.Is(err, exitChanges) {
+		return true, nil
+	}
+	return false, err
+}
+
+// showJSON returns the engine's JSON for a plan file or, with none, for state.
+func (s *session) showJSON(file ...string) ([]byte, error) {
+	var flags args.Flags
+	if s.release.ShowTakesVariables() {
+		flags = s.flags.Only("var", "var-file")
+	}
+	cmd := s.command(flags.WithOn("json").WithOn("no-color").Line("show", file...))
+	var stdout, stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	code, err := s.supervisor.Run(cmd)
+	if err != nil {
+		return nil, err
+	}
+	if code != 0 {
+		return nil, fmt.Errorf("%s could not show it for the guards:\n%s", s.release.Product, bytes.TrimSpace(stderr.Bytes()))
+	}
+	// Warnings about the CLI configuration may come first.
+	out := stdout.Bytes()
+	return out[bytes.LastIndex(out, []byte("\n{"))+1:], nil
+}
+
+// applyPlan applies the private plan file in the real directory.
+func (s *session) applyPlan(flags args.Flags, edit transcript.Edit) (process.Relayed, error) {
+	settings, err := s.verifier.ApplyEnv(s.private.Path)
+	if err != nil {
+		return process.Relayed{}, err
+	}
+	cmd := s.command(append(flags.Line("apply"), "--"), settings...)
+	relay, err := process.StartRelay(edit)
+	if err != nil {
+		return process.Relayed{}, err
+	}
+	code, err := s.supervisor.HandOff(cmd, [3]*os.File{os.Stdin, relay.Stdout, relay.Stderr}, engine.ApplyPlan(s.planPath()))
+	return relay.Wait(), status(code, err)
+}
+
+// trace says, for each line of a patched file that the engine has named, where
+// it is in the user's own file and which rule wrote it.
+func (s *session) trace(places []transcript.Place) {
+	names := map[string]string{}
+	for _, file := range s.cfg.Patched {
+		if filepath.IsAbs(file.Name) {
+			names[filepath.Clean(file.Name)] = file.Name
+		} else {
+			names[filepath.Join(s.cfg.Dir, file.Name)] = file.Name
+		}
+	}
+	for _, place := range places {
+		name, patched := names[s.dir.Abs(place.File)]
+		if !patched {
+			continue
+		}
+		switch line, rule := s.cfg.Origin(name, place.Line); {
+		case rule != nil:
+			s.say(severityHint, fmt.Sprintf("%s line %d was written by the rule at %s:%d, near line %d of your file; see \"tf tap diff\"",
+				place.File, place.Line, rule.Filename, rule.Start.Line, line))
+		case line != place.Line:
+			s.say(severityHint, fmt.Sprintf("%s line %d is line %d of your file, which rules have changed above it", place.File, place.Line, line))
+		}
+	}
+}
+
+// announce says, once for each plan, that the engine does not see the user's
+// files as they are.
+func (s *session) announce() {
+	switch n := s.cfg.Blocks; {
+	case n == 1:
+		s.say(severityNone, "rules changed 1 block")
+	case n > 1:
+		s.say(severityNone, fmt.Sprintf("rules changed %d blocks", n))
+	}
+}
