@@ -18,11 +18,17 @@ import (
 // Blocks that no rule matches are not parsed, so a syntax error inside one is
 // left for the engine to report.
 func (r *Rules) Apply(modules []Module) (Result, hcl.Diagnostics) {
-	if len(r.rules) == 0 {
+	if len(r.rules)+len(r.unknownSyntax) == 0 {
 		return Result{}, nil
 	}
 	docs, targets, diags := survey(modules)
-	if diags.HasErrors() {
+	for _, at := range r.unknownSyntax {
+		d := &hcl.Diagnostic{Severity: hcl.DiagError, Summary: "Unknown path syntax", Detail: `path_syntax is "json_pointer" or "selector".`, Subject: &at}
+		if diags = diags.Append(d); len(docs) == 0 {
+			d.Severity = hcl.DiagWarning
+		}
+	}
+	if len(diags) > 0 {
 		return Result{}, diags
 	}
 	for _, rule := range r.rules {

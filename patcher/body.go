@@ -104,13 +104,13 @@ func (b *body) insert(e *editor, key string, v *node) error {
 	switch r := layer.roleOf(key); {
 	case !layer.json && !isIdentifier(key):
 		return fail("Invalid name", "%q cannot be the name of an argument or a block.", key)
-	case r.isBlock() && !v.isBody:
+	case !v.isBody && (r.isBlock() || key == "dynamic" && layer.find(key) >= 0):
 		return errNeedsBody
 	case r == "provisioners" && len(v.labels) == 0:
 		return fail("Label required", `a provisioner has a type, so write value "local-exec" { … } or the like.`)
 	}
-	if i := layer.find(key); i >= 0 && layer.json {
-		return e.replaceItem(layer, i, v) // it stood for no block
+	if i := layer.find(key); i >= 0 && (layer.json || !v.isBody) {
+		return e.replaceItem(layer, i, v) // the engine makes nothing of what is there
 	}
 	at := len(layer.items)
 	if !v.isBody && !layer.json {

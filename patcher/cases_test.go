@@ -140,7 +140,9 @@ func meaning(t *testing.T, p project) map[string]string {
 		for _, b := range body.Blocks {
 			header := strings.Join(append([]string{b.Type}, b.Labels...), " ")
 			addBody(at+"/"+header+strings.Repeat("'", counts[header]), b.Body, src)
-			counts[header]++
+			if header != "locals" { // which all add up to one
+				counts[header]++
+			}
 		}
 	}
 	for _, f := range p.files(isConfiguration) {

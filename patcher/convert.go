@@ -170,15 +170,13 @@ func jsonExpression(text string, r role) string {
 
 // jsonText writes a string that the engine takes as text in role r.
 func jsonText(text string, r role) string {
-	switch {
-	case r == references || r == verbatim || !hasTemplate(text):
-		return jsonString(text)
-	case strings.Contains(text, "$${") || strings.Contains(text, "%%{"):
-		return jsonString("${" + quote(text) + "}") // a bare template cannot escape these
-	default:
-		return jsonString(strings.NewReplacer("${", "$${", "%{", "%%{").Replace(text))
+	if r != references && r != verbatim {
+		text = escapeTemplates.Replace(text)
 	}
+	return jsonString(text)
 }
+
+var escapeTemplates = strings.NewReplacer("${", "$${", "%{", "%%{")
 
 func jsonString(text string) string {
 	var out bytes.Buffer

@@ -14,9 +14,10 @@ import (
 
 // A ruleParser reads on after a mistake, so that one run shows them all.
 type ruleParser struct {
-	inputs     Inputs
-	diags      hcl.Diagnostics
-	operations int // read so far
+	inputs        Inputs
+	diags         hcl.Diagnostics
+	operations    int // read so far
+	unknownSyntax []hcl.Range
 
 	// Of the current file.
 	name, text string
@@ -108,7 +109,7 @@ func (rp *ruleParser) requiredString(attr *hclsyntax.Attribute) (string, bool) {
 // path returns nil after a mistake, and an empty slice for the empty path.
 func (rp *ruleParser) path(attr *hclsyntax.Attribute) []segment {
 	text, ok := rp.requiredString(attr)
-	if !ok {
+	if !ok || rp.syntax == unknownSyntax {
 		return nil
 	}
 	segments, err := parsePath(text, rp.syntax)

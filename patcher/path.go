@@ -23,6 +23,7 @@ type pathSyntax uint8
 const (
 	pointerSyntax  pathSyntax = iota // RFC 6901 as TAP reads it, with -1 for the last element
 	selectorSyntax                   // the same with "*" and "field=literal"
+	unknownSyntax                    // a path_syntax that has no meaning here
 	exactSyntax                      // RFC 6901 to the letter
 )
 

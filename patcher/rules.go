@@ -13,6 +13,9 @@ import (
 // Rules is a parsed set of rule files. It is safe for concurrent use.
 type Rules struct {
 	rules []*rule
+	// unknownSyntax holds the path_syntax settings that name no syntax. As in TAP,
+	// they are an error only once there is a configuration to patch.
+	unknownSyntax []hcl.Range
 }
 
 // A rule is one top-level block of a rule file.
@@ -57,7 +60,7 @@ func Parse(files []File, inputs Inputs) (*Rules, hcl.Diagnostics) {
 			}
 		}
 	}
-	r := &Rules{}
+	r := &Rules{unknownSyntax: rp.unknownSyntax}
 	for i, f := range files {
 		if bodies[i] == nil {
 			continue
@@ -116,7 +119,7 @@ func (rp *ruleParser) parseSettings(b *hclsyntax.Block, shared map[string]*setti
 	case *name == "selector":
 		syntax = new(selectorSyntax)
 	default:
-		rp.fail(args["path_syntax"].Expr.Range(), "Unknown path syntax", `path_syntax is "json_pointer" or "selector".`)
+		syntax, rp.unknownSyntax = new(unknownSyntax), append(rp.unknownSyntax, args["path_syntax"].Expr.Range())
 	}
 	skips := decode[bool](rp, args["continue_on_error"])
 	if first := shared[scope]; first == nil {

@@ -10,10 +10,7 @@ import (
 
 // quote writes text as a string literal in which nothing is a template.
 func quote(text string) string {
-	// HCL takes a run of "$" or "%" apart from the left, so the escape "$${" does
-	// not work straight after one. A \u escape there ends the run.
-	quoted := string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes())
-	return strings.NewReplacer("$$${", `\u0024$${`, "%%%{", `\u0025%%{`).Replace(quoted)
+	return string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes())
 }
 
 // objectKey writes name as the key of an object.

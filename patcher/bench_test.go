@@ -1,0 +1,82 @@
+package patcher_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/tapguard/tapguard/patcher"
+)
+
+const benchResource = `resource "uds_package" "p%d" {
+  source    = "oci://ghcr.io/example/app%[1]d:1.0.0"
+  namespace = "team-%[1]d"
+  vars = [
+    { name = "DOMAIN", value = var.domain },
+    { name = "DEBUG", value = "true" },
+  ]
+  timeouts = { create = "10m" }
+}
+
+`
+
+const benchRule = `resource "uds_package" {
+  replace {
+    path  = "/source"
+    value = replace(tap.old, "ghcr.io", "mirror.example")
+  }
+  merge {
+    path  = "/timeouts"
+    value = { update = "45m" }
+  }
+  append {
+    path  = "/vars"
+    key   = "name"
+    value = { name = "DEBUG", value = "false" }
+  }
+}
+`
+
+// BenchmarkApply varies one dimension at a time. Time per resource should hold
+// still as the configuration grows, and rise by a constant with each rule.
+func BenchmarkApply(b *testing.B) {
+	for _, size := range []struct{ resources, files, rules int }{
+		{1000, 50, 1}, {10_000, 500, 1}, {10_000, 1, 1}, {1000, 50, 10}, {1000, 50, 100},
+	} {
+		b.Run(fmt.Sprintf("resources=%d/files=%d/rules=%d", size.resources, size.files, size.rules), func(b *testing.B) {
+			root := patcher.Module{Dir: ".", Calls: []string{""}, Files: make([]patcher.File, size.files)}
+			for i := range size.resources {
+				f := &root.Files[i%size.files]
+				f.Name, f.Text = fmt.Sprintf("%d.tf", i%size.files), fmt.Appendf(f.Text, benchResource, i)
+			}
+			text := benchRule
+			for i := 1; i < size.rules; i++ {
+				text += ruleOf(operation("set", "path", fmt.Sprintf(`"/timeouts/k%d"`, i), "value", "tap.name"))
+			}
+			rules, diags := patcher.Parse([]patcher.File{{Name: "tap.hcl", Text: []byte(text)}}, patcher.Inputs{})
+			b.ReportAllocs()
+			for b.Loop() {
+				if result, more := rules.Apply([]patcher.Module{root}); result.Blocks != size.resources {
+					b.Fatal(diags, more)
+				}
+			}
+			b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*size.resources), "µs/resource")
+		})
+	}
+}
+
+// BenchmarkSelector edits every element of one long list.
+func BenchmarkSelector(b *testing.B) {
+	for _, length := range []int{1000, 10_000} {
+		b.Run(fmt.Sprint("elements=", length), func(b *testing.B) {
+			modules := project{"main.tf": "resource \"t\" \"x\" {\nvars = [\n" + strings.Repeat("{ name = \"A\" },\n", length) + "]\n}\n"}.modules()
+			text := "tap { path_syntax = \"selector\" }\n" + ruleOf(operation("set", "path", `"/vars/name=A/value"`, "value", "1"))
+			rules, _ := patcher.Parse([]patcher.File{{Name: "tap.hcl", Text: []byte(text)}}, patcher.Inputs{})
+			for b.Loop() {
+				if result, diags := rules.Apply(modules); result.Blocks != 1 {
+					b.Fatal(diags)
+				}
+			}
+		})
+	}
+}
