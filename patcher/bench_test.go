@@ -8,7 +8,7 @@ import (
 	"github.com/tapguard/tapguard/patcher"
 )
 
-const benchResource = `resource "uds_package" "p%d" {
+const benchResource = `resource "t" "p%d" {
   source    = "oci://ghcr.io/example/app%[1]d:1.0.0"
   namespace = "team-%[1]d"
   vars = [
@@ -20,7 +20,7 @@ const benchResource = `resource "uds_package" "p%d" {
 
 `
 
-const benchRule = `resource "uds_package" {
+const benchRule = `resource "t" {
   replace {
     path  = "/source"
     value = replace(tap.old, "ghcr.io", "mirror.example")

@@ -20,6 +20,8 @@ type ownCommand struct {
 }
 
 var ownCommands = []ownCommand{
+	{"tap", "diff", "", "Show what the rules change, as a unified diff", tapDiff},
+	{"tap", "render", "", "Write the configuration with the rules applied into a directory", tapRender},
 	{"tap", "version", "", "Print the version of tapguard and of the engine that it finds", tapVersion},
 }
 
