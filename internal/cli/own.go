@@ -23,6 +23,9 @@ var ownCommands = []ownCommand{
 	{"tap", "diff", "", "Show what the rules change, as a unified diff", tapDiff},
 	{"tap", "render", "", "Write the configuration with the rules applied into a directory", tapRender},
 	{"tap", "version", "", "Print the version of tapguard and of the engine that it finds", tapVersion},
+	{"guard", "check", "[PLANFILE | PLAN.json]", "Run the guards on a plan, or on a new one, and apply nothing", guardCheck},
+	{"guard", "inventory", "", "List the cluster's packages beside those in state", guardInventory},
+	{"guard", "pin", "", "Print the block that pins the current cluster", guardPin},
 }
 
 func isOwnGroup(word string) bool { return word == "tap" || word == "guard" }

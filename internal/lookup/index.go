@@ -11,11 +11,10 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/outline"
 	"github.com/tapguard/tapguard/patcher"
 )
 
@@ -82,13 +81,8 @@ func (x *Index) parse(f patcher.File) hcl.Blocks {
 	if done {
 		return blocks
 	}
-	var file *hcl.File
-	if strings.HasSuffix(f.Name, ".json") {
-		file, _ = hcljson.Parse(f.Text, f.Name)
-	} else {
-		file, _ = hclsyntax.ParseConfig(f.Text, f.Name, hcl.InitialPos)
-	}
-	content, _, _ := file.Body.PartialContent(topLevel)
+	body, _ := outline.Parse(f.Name, f.Text)
+	content, _, _ := body.PartialContent(topLevel)
 	x.parsed[f.Name] = content.Blocks
 	return content.Blocks
 }
@@ -96,8 +90,7 @@ func (x *Index) parse(f patcher.File) hcl.Blocks {
 // argument returns the expression that the last of the blocks to set it gives an argument, or nil.
 func argument(blocks hcl.Blocks, name string) hcl.Expression {
 	for _, block := range slices.Backward(blocks) {
-		content, _, _ := block.Body.PartialContent(&hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: name}}})
-		if attribute := content.Attributes[name]; attribute != nil {
+		if attribute := outline.Attribute(block.Body, name); attribute != nil {
 			return attribute.Expr
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/outline"
 )
 
 // RequiresUDS reports whether any module requires the UDS provider, under any host or local name.
@@ -53,8 +54,7 @@ func (x *Index) IsPackage(a Address) bool {
 func requirements(blocks hcl.Blocks) map[string]string {
 	sources := map[string]string{}
 	for _, block := range blocks {
-		content, _, _ := block.Body.PartialContent(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "required_providers"}}})
-		for _, required := range content.Blocks {
+		for _, required := range outline.Nested(block.Body, "required_providers") {
 			entries, _ := required.Body.JustAttributes()
 			for name, entry := range entries {
 				pairs, _ := hcl.ExprMap(entry.Expr) // not its value: configuration_aliases has none

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"regexp"
@@ -49,15 +48,13 @@ func (r Report) writeMarkdown(w io.Writer) error {
 	if r.Blocked() {
 		heading = "refused"
 	}
-	fmt.Fprintf(&b, "## tapguard: %s\n\n%s\n", heading, markdown(strings.TrimPrefix(cmp.Or(r.verdict(), nothingToVerify), "refused: ")))
+	fmt.Fprintf(&b, "## tapguard: %s\n\n%s\n", heading, markdown(strings.TrimPrefix(r.verdict(), "refused: ")))
 	for _, f := range r.Findings {
 		r.markdownFinding(&b, f)
 	}
 	_, err := io.WriteString(w, b.String())
 	return err
 }
-
-const nothingToVerify = "no package was compared with a cluster"
 
 func (r Report) markdownFinding(b *strings.Builder, f guard.Finding) {
 	label := map[guard.Severity]string{guard.Block: "Error", guard.Warn: "Warning", guard.Waived: "Waived"}[f.Severity]

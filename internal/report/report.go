@@ -24,6 +24,7 @@ type Report struct {
 	Deferred int      // sources that were left for the apply to read
 	Cluster  *Cluster // nil if none was asked
 	Dir      string   // the absolute directory that the findings' files are relative to
+	Fallback string   // the verdict of a pass that compared no package with a cluster
 }
 
 // Cluster says which cluster was asked.
@@ -61,13 +62,13 @@ func (r Report) count(severity guard.Severity) int {
 	return n
 }
 
-// verdict is the report's last line. It is empty if the guards had nothing to look at.
+// verdict is the report's last line. It can be empty.
 func (r Report) verdict() string {
 	switch {
 	case r.Blocked():
 		return "refused: " + plural(r.count(guard.Block), "finding") + " must be resolved first"
 	case r.Cluster == nil || r.Verified+r.Deferred == 0:
-		return ""
+		return r.Fallback
 	}
 	line := fmt.Sprintf("verified %s on %s", plural(r.Verified, "package"), r.Cluster)
 	if r.Deferred > 0 {

@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+
+	"github.com/tapguard/tapguard/internal/args"
+	"github.com/tapguard/tapguard/internal/cluster"
+	"github.com/tapguard/tapguard/internal/config"
+	"github.com/tapguard/tapguard/internal/inventory"
+	"github.com/tapguard/tapguard/internal/lookup"
+	"github.com/tapguard/tapguard/internal/report"
+	"github.com/tapguard/tapguard/internal/workdir"
+)
+
+func guardInventory(a *app, flags *flag.FlagSet) func([]string) error {
+	format := flags.String("format", "text", "`FORMAT` of the list: text or json")
+	imports := flags.Bool("import", false, "print import and resource blocks for the unmanaged packages")
+	engineFlags := variableFlags(flags)
+
+	return func([]string) error {
+		switch {
+		case *format != "text" && *format != "json":
+			return fmt.Errorf("there is no format %q; use text or json", *format)
+		case *imports && *format != "text":
+			return errors.New("-import prints HCL, and takes no -format")
+		}
+		dir, err := workdir.Open(a.inv.Chdir)
+		if err != nil {
+			return err
+		}
+		modules, _ := config.Modules(dir.Path, true)
+		var state []inventory.Managed
+		// An empty directory has no state, and then needs no engine either.
+		if files, _ := dir.State("", "", ""); len(modules[0].Files) > 0 || dir.Backend().Type != "local" || exists(dir.Abs(files.Read)) {
+			if state, err = a.managedPackages(engineFlags.words); err != nil {
+				return err
+			}
+		}
+		inv, err := takeInventory(context.Background(), state)
+		switch {
+		case err != nil:
+			return fmt.Errorf("the cluster cannot be read: %w", err)
+		case *imports:
+			index := lookup.New(modules)
+			return inv.WriteImports(os.Stdout, func(address string) bool { return index.Position(address).File != "" })
+		case *format == "json":
+			return report.WriteDocument(os.Stdout, inv)
+		}
+		return inv.WriteText(os.Stdout)
+	}
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// managedPackages asks the engine for the state.
+func (a *app) managedPackages(words []string) ([]inventory.Managed, error) {
+	flags, _, err := args.Parse(words)
+	if err != nil {
+		return nil, err
+	}
+	p, err := a.load("")
+	if err != nil {
+		return nil, err
+	}
+	var shown []byte
+	err = p.inSession(flags.With("input", "false"), nil, func(s *session) (err error) {
+		if err = s.prepareVariables(forSavedPlan); err == nil {
+			shown, err = s.showJSON()
+		}
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("the state cannot be read: %w", err)
+	}
+	return inventory.ReadState(shown)
+}
+
+func takeInventory(ctx context.Context, state []inventory.Managed) (inventory.Inventory, error) {
+	client, err := cluster.Open()
+	if err != nil {
+		return inventory.Inventory{}, err
+	}
+	view := client.Read(ctx)
+	if view.Listed {
+		var secrets []string
+		for _, m := range state {
+			secrets = append(secrets, m.ID().Secret())
+		}
+		client.Fetch(ctx, &view, secrets)
+	}
+	if !view.Listed {
+		return inventory.Inventory{}, errors.New(view.Problem)
+	}
+	return inventory.Take(report.Cluster{Context: client.Context, Server: client.Server, UID: view.UID}, view.Records, state), nil
+}
