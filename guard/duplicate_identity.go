@@ -97,7 +97,7 @@ func (f *facts) heldTwice(holders []*instance) []Finding {
 	var findings []Finding
 	first := holders[keeper]
 	for _, p := range holders {
-		noRecord := f.records != nil && p.record == nil
+		noRecord := f.records != nil && p.record == nil || p.recordless() || first.recordless()
 		if p == first || noRecord || !f.verifies(p) && !f.verifies(first) {
 			continue
 		}

@@ -3,6 +3,7 @@ package guard
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/apparentlymart/go-versions/versions"
@@ -43,10 +44,22 @@ func providerVersion(f *facts) []Finding {
 
 // allows decides as the engines do: a pre-release matches only where it is named exactly.
 func (c Constraint) allows(version string) bool {
-	allowed, err := versions.MeetingConstraintsStringRuby(c.Version)
-	if err != nil {
+	if !c.Valid() || overflows.MatchString(version) {
 		return false
 	}
+	allowed, _ := versions.MeetingConstraintsStringRuby(c.Version)
 	v, err := versions.ParseVersion(version)
 	return err == nil && allowed.Has(v)
+}
+
+// overflows matches a number on which the parser would panic.
+var overflows = regexp.MustCompile(`\d{20}`)
+
+// Valid reports whether Version is in the engines' syntax. If it is not, no version meets it.
+func (c Constraint) Valid() bool {
+	if overflows.MatchString(c.Version) {
+		return false
+	}
+	_, err := versions.MeetingConstraintsStringRuby(c.Version)
+	return err == nil
 }

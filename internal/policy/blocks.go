@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/apparentlymart/go-versions/versions/constraints"
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
@@ -89,11 +88,8 @@ func resourceAddress(s string) (string, error) {
 }
 
 func versionConstraint(s string) (string, error) {
-	// The parser panics on a number that overflows.
-	if !regexp.MustCompile(`\d{19}`).MatchString(s) {
-		if _, err := constraints.ParseRubyStyleMulti(s); err == nil {
-			return s, nil
-		}
+	if (guard.Constraint{Version: s}).Valid() {
+		return s, nil
 	}
 	return "", errors.New(`must be a constraint as in required_providers, such as "~> 0.5" or ">= 1.2, < 2.0"`)
 }
