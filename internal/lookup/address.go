@@ -23,15 +23,23 @@ type Address struct {
 // ParseAddress reads an address such as module.app["a"].uds_package.web[0].
 func ParseAddress(s string) (Address, bool) {
 	a := Address{traversal: parseTraversal(s)}
-	names := namesIn(a.traversal)
-	for len(names) > 2 && names[0] == "module" {
-		a.Calls, names = append(a.Calls, names[1]), names[2:]
+	// It is pairs of names, each pair with at most one key after it.
+	for rest := a.traversal; len(rest) >= 2; {
+		pair := namesIn(rest[:2])
+		if rest = rest[2:]; len(rest) > 0 && len(namesIn(rest[:1])) == 0 {
+			rest = rest[1:]
+		}
+		switch {
+		case len(pair) == 2 && pair[0] == "module":
+			a.Calls = append(a.Calls, pair[1])
+		case len(pair) == 2 && len(rest) == 0:
+			a.Type, a.Name = pair[0], pair[1]
+			return a, true
+		default:
+			return Address{}, false
+		}
 	}
-	if len(names) != 2 || names[0] == "module" {
-		return Address{}, false
-	}
-	a.Type, a.Name = names[0], names[1]
-	return a, true
+	return Address{}, false
 }
 
 // String returns the address as the engines spell it.

@@ -13,7 +13,7 @@ var (
 	// An underscore between letters is left alone: Markdown does too, and most addresses have one.
 	markdownSpecial = regexp.MustCompile("[\\\\`*\\[\\]<>&|~#$!]|\\b_+|_+\\b")
 	// GitHub links these in plain text, escaped or not, and a mention notifies people.
-	markdownLinked = regexp.MustCompile(`\S*(@|://|www\.)\S*`)
+	markdownLinked = regexp.MustCompile(`[^\s(]*(@|://|www\.)[^\s)]*`)
 	backticks      = regexp.MustCompile("`+")
 )
 
@@ -58,11 +58,15 @@ func (r Report) writeMarkdown(w io.Writer) error {
 
 func (r Report) markdownFinding(b *strings.Builder, f guard.Finding) {
 	label := map[guard.Severity]string{guard.Block: "Error", guard.Warn: "Warning", guard.Waived: "Waived"}[f.Severity]
-	fmt.Fprintf(b, "\n### %s: `%s`\n\n%s\n\n", label, f.Check, markdown(f.Summary))
+	fmt.Fprintf(b, "\n### %s: `%s`\n\n%s\n", label, f.Check, markdown(f.Summary))
+	facts := r.facts(f)
 	if f.At.File != "" {
-		fmt.Fprintf(b, "- at: %s:%d\n", markdown(r.repositoryPath(f.At.File)), f.At.Line)
+		facts = append([]string{fmt.Sprintf("at: %s:%d", r.repositoryPath(f.At.File), f.At.Line)}, facts...)
 	}
-	for _, fact := range r.facts(f) {
+	if len(facts) > 0 {
+		b.WriteString("\n")
+	}
+	for _, fact := range facts {
 		fmt.Fprintf(b, "- %s\n", markdown(fact))
 	}
 	if f.Detail != "" {

@@ -109,7 +109,7 @@ func (r Report) facts(f guard.Finding) []string {
 		lines = append(lines, "cluster: "+r.Cluster.String())
 	}
 	if w := f.Waiver; w != nil {
-		lines = append(lines, fmt.Sprintf("reason:  %s (%s line %d)", strings.Join(strings.Fields(w.Reason), " "), w.At.File, w.At.Line))
+		lines = append(lines, fmt.Sprintf("reason:  %s (%s:%d)", strings.Join(strings.Fields(w.Reason), " "), w.At.File, w.At.Line))
 	}
 	return lines
 }

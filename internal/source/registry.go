@@ -58,7 +58,7 @@ func newRegistries(patience time.Duration) *registries {
 	for _, skip := range []bool{false, true} {
 		transport := http.DefaultTransport.(*http.Transport).Clone()
 		transport.TLSClientConfig = &tls.Config{InsecureSkipVerify: skip}
-		transport.ResponseHeaderTimeout = patience / 2                    // leaves time for one more try
+		transport.ResponseHeaderTimeout = patience / 2 // leaves time for one more try
 		r.clients[skip] = &auth.Client{
 			Client:     &http.Client{Transport: fault.Retrying(transport)},
 			Header:     http.Header{"User-Agent": {"tapguard"}},
