@@ -60,39 +60,6 @@ func survey(modules []Module) ([]*document, [][]*target, hcl.Diagnostics) {
 	return all, targets, diags
 }
 
-// schedule adds the rule to the targets that it matches, and reports a rule that
-// may not do what its author thinks.
-func (r *rule) schedule(modules []Module, targets [][]*target) hcl.Diagnostics {
-	matched := false
-	var passedOver *target
-	for i, m := range modules {
-		reach := r.reach(m)
-		for _, t := range targets[i] {
-			if reach.inside != nil && r.matches(t) {
-				matched, t.rules = true, append(t.rules, scheduled{r, reach})
-			} else if reach.inside == nil && passedOver == nil && r.modules == nil && hasType(r.kind) && r.matchesType(t) {
-				passedOver = t
-			}
-		}
-	}
-	var diags hcl.Diagnostics
-	note := func(severity hcl.DiagnosticSeverity, summary, detail string) {
-		diags = diags.Append(&hcl.Diagnostic{Severity: severity, Summary: summary, Detail: detail, Subject: r.declared.Ptr()})
-	}
-	switch {
-	case matched:
-	case r.required == nil:
-		note(hcl.DiagWarning, "Rule matches nothing", "No block has this type and name in these modules. If that is expected, set required = false.")
-	case *r.required:
-		note(hcl.DiagError, "Rule matches nothing", "The rule is required, and no block has this type and name in these modules.")
-	}
-	if passedOver != nil {
-		note(hcl.DiagWarning, "Rule skips child modules", fmt.Sprintf(
-			`This rule is for the root module, so it leaves out %s. Set module_match to ["**"] for every module, or to [""] for the root alone.`, passedOver))
-	}
-	return diags
-}
-
 // patchAll patches targets in parallel, but no more text at a time than makes one
 // block of the greatest size, which bounds the parser's memory.
 func patchAll(targets []*target) {

@@ -43,7 +43,7 @@ func (g generator) data(depth int) any {
 		}
 		return list
 	default:
-		return pick[any](g, nil, true, 0.0, -1.5, 80.0, "", "text", "a\nline\n", "}, ] # \"", "$${a} %{b}", "/* \\")
+		return pick[any](g, nil, true, 0.0, -1.5, 80.0, "", "text", "a\nline\n", "  ]\n", "}, ] # \"", "$${a} %{b}", "/* \\")
 	}
 }
 
@@ -86,24 +86,28 @@ func (g generator) native(data any) string {
 	switch data := data.(type) {
 	case map[string]any:
 		text.WriteString("{" + pick(g, space, line)())
+		endedLine := func() bool { return strings.HasSuffix(text.String(), "EOT\n") }
 		for i, key := range slices.Sorted(maps.Keys(data)) {
-			if i > 0 {
+			if i > 0 && !endedLine() {
 				text.WriteString(pick(g, space()+","+space(), ","+line(), line()))
 			}
 			spelt := pick(g, quoted(key), "("+quoted(key)+")")
 			if hclsyntax.ValidIdentifier(key) && (key != "for" || i > 0) {
 				spelt = pick(g, spelt, key, key)
 			}
-			text.WriteString(spelt + space() + pick(g, "=", ":") + space() + g.native(data[key]))
+			text.WriteString(spelt + space() + pick(g, "=", ":") + space() + bareHeredoc(g.native(data[key])))
 		}
-		text.WriteString(strings.Repeat(",", min(len(data), g.IntN(2))) + pick(g, space, line)() + "}")
+		if len(data) > 0 && !endedLine() {
+			text.WriteString(pick(g, "", ","))
+		}
+		text.WriteString(pick(g, space, line)() + "}")
 	case []any:
 		text.WriteString("[" + pick(g, space, line)())
 		for i, element := range data {
 			if i > 0 {
 				text.WriteString(pick(g, space, space, line)() + "," + pick(g, space, line)())
 			}
-			text.WriteString(g.native(element))
+			text.WriteString(bareHeredoc(g.native(element)))
 		}
 		text.WriteString(strings.Repeat(",", min(len(data), g.IntN(2))) + pick(g, space, line)() + "]")
 	case string:
@@ -115,6 +119,14 @@ func (g generator) native(data any) string {
 		text.WriteString(marshal(data))
 	}
 	return fmt.Sprintf(pick(g, "%s", "%s", "%s", "%s", "(%s)", "(\n%s # )\n)"), text.String())
+}
+
+// bareHeredoc takes the parentheses off a heredoc, which then ends its line.
+func bareHeredoc(text string) string {
+	if strings.HasPrefix(text, "(<<") {
+		return text[1 : len(text)-1]
+	}
+	return text
 }
 
 // config returns a file, in either syntax, whose one resource has data as its input.
@@ -180,9 +192,9 @@ func ruleOf(operations ...string) string {
 
 // operation writes a block from pairs of an argument's name and its text.
 func operation(verb string, arguments ...string) string {
-	text := verb + " {\n"
+	var text strings.Builder
 	for pair := range slices.Chunk(arguments, 2) {
-		text += pair[0] + " = " + pair[1] + "\n"
+		fmt.Fprintf(&text, "%s = %s\n", pair[0], bareHeredoc(pair[1]))
 	}
-	return text + "}\n"
+	return verb + " {\n" + text.String() + "}\n"
 }

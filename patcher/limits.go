@@ -19,7 +19,7 @@ const (
 	maxRuleSize    = 4 * mebibyte   // a rule file or a JSON patch
 	maxBlockSize   = 4 * mebibyte   // a top-level block that has to be parsed
 	maxBlockGrowth = 2 * mebibyte   // what rules may add to one block
-	maxTotalGrowth = 256 * mebibyte // and to the whole configuration
+	maxTotalGrowth = 128 * mebibyte // and to the whole configuration
 	maxPatchSteps  = 5000           // operations in one JSON patch
 )
 

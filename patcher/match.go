@@ -1,10 +1,54 @@
 package patcher
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/hashicorp/hcl/v2"
 )
+
+// schedule adds the rule to the targets that it matches, and reports a rule that
+// may not do what its author thinks.
+func (r *rule) schedule(modules []Module, targets [][]*target) hcl.Diagnostics {
+	matched := false
+	var passedOver *target
+	var types distinct
+	for i, m := range modules {
+		reach := r.reach(m)
+		for _, t := range targets[i] {
+			if reach.inside != nil && r.matches(t) {
+				matched, t.rules = true, append(t.rules, scheduled{r, reach})
+			} else if reach.inside == nil && passedOver == nil && r.modules == nil && hasType(r.kind) && r.matchesType(t) {
+				passedOver = t
+			}
+			if !matched && t.kind == r.kind {
+				types.add(t.typ)
+			}
+		}
+	}
+	var diags hcl.Diagnostics
+	note := func(severity hcl.DiagnosticSeverity, summary, detail string) {
+		diags = diags.Append(&hcl.Diagnostic{Severity: severity, Summary: summary, Detail: detail, Subject: r.declared.Ptr()})
+	}
+	detail := "No block has this type and name in these modules."
+	if !matched && len(r.types) > 0 && !types.seen[r.types[0]] {
+		detail += suggestion(r.types[0], types.list)
+	}
+	switch {
+	case matched:
+	case r.required == nil:
+		note(hcl.DiagWarning, "Rule matches nothing", detail+" If it need not match, set required = false.")
+	case *r.required:
+		note(hcl.DiagError, "Rule matches nothing", detail+" The rule is required.")
+	}
+	if passedOver != nil {
+		note(hcl.DiagWarning, "Rule skips child modules", fmt.Sprintf(
+			`This rule is for the root module, so it leaves out %s. Set module_match to ["**"] for every module, or to [""] for the root alone.`, passedOver))
+	}
+	return diags
+}
 
 // matches reports whether the rule is for blocks like t, wherever they are.
 func (r *rule) matches(t *target) bool {

@@ -3,6 +3,8 @@ package patcher
 import (
 	"errors"
 	"fmt"
+	"strconv"
+	"strings"
 	"sync/atomic"
 
 	"github.com/hashicorp/hcl/v2"
@@ -67,7 +69,7 @@ func (e *editor) attempt(undo bool) error {
 // report records a failure, and returns whether to go on. skipped names what is
 // then left out.
 func (t *target) report(err error, at hcl.Range, skip bool, skipped string) bool {
-	diag := &hcl.Diagnostic{Severity: hcl.DiagError, Summary: "Cannot patch", Detail: fmt.Sprintf("In %s, %s", t, err), Subject: &at}
+	diag := &hcl.Diagnostic{Severity: hcl.DiagError, Summary: "Cannot patch", Detail: fmt.Sprintf("In %s, %s", t, t.withoutEnvironment(err.Error())), Subject: &at}
 	if f, ok := errors.AsType[*failure](err); ok {
 		diag.Summary = f.summary
 	}
@@ -77,6 +79,25 @@ func (t *target) report(err error, at hcl.Range, skip bool, skipped string) bool
 	}
 	t.diags = t.diags.Append(diag)
 	return skip
+}
+
+// withoutEnvironment keeps tap.env out of a message. Failures quote no values, but
+// they do name keys, and a rule can make a key of a variable.
+func (t *target) withoutEnvironment(message string) string {
+	for _, r := range t.rules {
+		for _, op := range r.operations {
+			if op.value == nil {
+				continue
+			}
+			for _, h := range op.value.holes {
+				if h.env != "" && h.inKey {
+					quoted := strconv.Quote(h.env)
+					message = strings.NewReplacer(h.env, "…", escape.Replace(h.env), "…", quoted[1:len(quoted)-1], "…").Replace(message)
+				}
+			}
+		}
+	}
+	return message
 }
 
 // finish collects the edits of each block that changed, and parses it once more:

@@ -57,8 +57,8 @@ func (p *place) resolve(path []segment, toKey bool) ([]*place, error) {
 // block from an object, so there the segment decides: an index that is not one of
 // the object's keys takes it for a block, as does a filter on one of its own keys.
 func (p *place) enter(next segment, toKey bool) container {
-	owner, ok := p.in.(*body)
-	if !ok || p.expr == nil || !p.expr.json || p.expr.role == references || p.expr.role == verbatim {
+	owner := p.schemaOwner()
+	if owner == nil {
 		return p.container()
 	}
 	if p.expr.is(tupleShape) {
@@ -72,9 +72,19 @@ func (p *place) enter(next segment, toKey bool) container {
 	return p.container()
 }
 
+// schemaOwner returns the body that holds p, if p is JSON that a provider's schema
+// could read as blocks, and otherwise nil.
+func (p *place) schemaOwner() *body {
+	owner, ok := p.in.(*body)
+	if !ok || p.expr == nil || !p.expr.json || p.expr.role != "" || p.expr.is(leafShape) || !owner.layers[0].role.hasSchema() {
+		return nil
+	}
+	return owner
+}
+
 // asBlocks returns the blocks at p for an operation whose value is a body, or nil.
 func (p *place) asBlocks() *blockList {
-	if owner, ok := p.in.(*body); ok && p.expr != nil && p.expr.json && !p.expr.is(leafShape) {
+	if owner := p.schemaOwner(); owner != nil {
 		return owner.blockList(p.key)
 	}
 	return p.blocks

@@ -1,5 +1,7 @@
 package patcher
 
+import "slices"
+
 // A role is what the engine makes of the text at some position. Most positions
 // are up to a provider's schema, which is not known here, and have none. The
 // others are named after the block that they are the body of, or hold one of the
@@ -52,6 +54,11 @@ func (r role) child(key string) role {
 // isBlock reports whether the engine takes nothing but a block here.
 func (r role) isBlock() bool {
 	return r == "block" || r == "lifecycle" || r == "provisioners"
+}
+
+// hasSchema reports whether a body may hold blocks other than the engine's own.
+func (r role) hasSchema() bool {
+	return !slices.Contains([]role{"locals", "module", "variable", "output", "lifecycle"}, r)
 }
 
 // roleOf returns the role of the value that stands, or would stand, under key.

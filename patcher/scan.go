@@ -11,7 +11,7 @@ import (
 // faster than the parser, which remains the judge of what is valid.
 type scanner struct {
 	text string
-	json bool // strings are not templates
+	json bool
 	at   int
 
 	depth     int
@@ -145,72 +145,6 @@ func (s *scanner) lineEnd() bool {
 	default:
 		return false
 	}
-	return true
-}
-
-// quoted moves past the rest of a string.
-func (s *scanner) quoted() {
-	outer := s.operators
-	defer func() { s.operators = outer }()
-	for s.more() {
-		switch s.text[s.at] {
-		case '"':
-			s.at++
-			return
-		case '\\':
-			s.at = min(s.at+2, len(s.text))
-		default:
-			s.unclosed = s.unclosed || s.text[s.at] == '\n'
-			s.templateText()
-		}
-	}
-	s.unclosed = true
-}
-
-// templateText moves past one byte, escape or ${…} or %{…} sequence of a template.
-func (s *scanner) templateText() {
-	switch c := s.text[s.at]; {
-	case s.json || c != '$' && c != '%':
-		s.at++
-	case s.next("$${"), s.next("%%{"):
-		s.at += 3
-	case s.next("${"), s.next("%{"):
-		s.at += 2
-		if c == '%' {
-			s.operator()
-		}
-		s.nested(func() { s.code('}') })
-	default:
-		s.at++
-	}
-}
-
-// heredoc moves past a heredoc, if one starts here, up to its last line end.
-func (s *scanner) heredoc() bool {
-	start := s.at
-	if !s.next("<<") {
-		return false
-	}
-	if s.at += 2; s.next("-") {
-		s.at++
-	}
-	marker := s.name()
-	if marker == "" || !s.lineEnd() {
-		s.at = start
-		return false
-	}
-	known, outer := len(s.heredocs), s.operators
-	for s.more() {
-		if line := firstLine(s.text[s.at:]); strings.TrimSpace(line) == marker {
-			s.at += len(line)
-			s.heredocs, s.operators = append(s.heredocs[:known], [2]int{start, s.at}), outer
-			return true
-		}
-		for s.more() && !s.lineEnd() {
-			s.templateText()
-		}
-	}
-	s.unclosed = true
 	return true
 }
 

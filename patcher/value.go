@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"sort"
 	"strings"
 	"unicode/utf8"
 
@@ -24,6 +25,7 @@ type hole struct {
 	name       string // "old", "name", "type" or "env"
 	env        string // the variable's value
 	indent     string // of its line
+	inKey      bool   // it is part of an object's key
 	// sequence is set where the hole is all of a "${…}" in a quoted template, so
 	// that plain text can stand in place of both.
 	sequence bool
@@ -38,6 +40,7 @@ func (rp *ruleParser) parseValue(syntax hclsyntax.Node, r hcl.Range) *value {
 	} else {
 		v.expr, _ = syntax.(hcl.Expression)
 	}
+	v.openAll() // blocks are patched in parallel, and must find nothing left to fill in
 	heredocs, _ := heredocsIn(text)
 	for _, ref := range variables(syntax) {
 		if ref.RootName() != "tap" {
@@ -47,10 +50,10 @@ func (rp *ruleParser) parseValue(syntax hclsyntax.Node, r hcl.Range) *value {
 		h.start, h.end, h.indent = at.Start.Byte-r.Start.Byte, at.End.Byte-r.Start.Byte, rp.indentAt(at.Start.Byte)
 		h.sequence = strings.HasSuffix(text[:h.start], "${") && strings.HasPrefix(text[h.end:], "}") &&
 			!slices.ContainsFunc(heredocs, func(doc [2]int) bool { return doc[0] < h.start && h.start < doc[1] })
+		h.inKey = v.keyCovers(h.start)
 		v.holes = append(v.holes, h)
 	}
 	slices.SortFunc(v.holes, func(a, b hole) int { return a.start - b.start })
-	v.openAll() // blocks are patched in parallel, and must find nothing left to fill in
 	return v
 }
 
@@ -59,6 +62,12 @@ func (n *node) openAll() {
 	for _, it := range n.items {
 		it.value.openAll()
 	}
+}
+
+// keyCovers reports whether an offset lies in the key of an item, at any depth.
+func (n *node) keyCovers(offset int) bool {
+	i := sort.Search(len(n.items), func(i int) bool { return n.items[i].key.at > offset }) - 1
+	return i >= 0 && (offset < n.items[i].value.at || n.items[i].value.keyCovers(offset))
 }
 
 // variables returns the references in an expression or anywhere in a body.

@@ -1,0 +1,17 @@
+variable "release" {
+  default = "1.0.0"
+}
+
+resource "uds_package" "literal" {
+  source = "oci://ghcr.io/example/pk/podinfo:1.0.0"
+}
+
+resource "uds_package" "template" {
+  source = "oci://ghcr.io/example/pk/other:${var.release}"
+}
+
+resource "uds_package" "each" {
+  for_each  = { preview = "oci://ghcr.io/example/pk/podinfo:2.0.0" }
+  source    = each.value
+  namespace = each.key
+}

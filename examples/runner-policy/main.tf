@@ -1,0 +1,7 @@
+resource "uds_package" "base" {
+  source = "pk/other-1.0.0.tar.zst"
+}
+
+module "app" {
+  source = "./modules/app"
+}
