@@ -49,11 +49,11 @@ func BenchmarkApply(b *testing.B) {
 				f := &root.Files[i%size.files]
 				f.Name, f.Text = fmt.Sprintf("%d.tf", i%size.files), fmt.Appendf(f.Text, benchResource, i)
 			}
-			text := benchRule
+			text := []byte(benchRule)
 			for i := 1; i < size.rules; i++ {
-				text += ruleOf(operation("set", "path", fmt.Sprintf(`"/timeouts/k%d"`, i), "value", "tap.name"))
+				text = append(text, ruleOf(operation("set", "path", fmt.Sprintf(`"/timeouts/k%d"`, i), "value", "tap.name"))...)
 			}
-			rules, diags := patcher.Parse([]patcher.File{{Name: "tap.hcl", Text: []byte(text)}}, patcher.Inputs{})
+			rules, diags := patcher.Parse([]patcher.File{{Name: "tap.hcl", Text: text}}, patcher.Inputs{})
 			b.ReportAllocs()
 			for b.Loop() {
 				if result, more := rules.Apply([]patcher.Module{root}); result.Blocks != size.resources {

@@ -25,7 +25,7 @@ func FuzzPatch(f *testing.F) {
 		if isJSON {
 			name += ".json"
 		}
-		project{"tap.hcl": rules, name: config, "env": "MIRROR=m\nNASTY=${\""}.patch(t)
+		_, _ = project{"tap.hcl": rules, name: config, "env": "MIRROR=m\nNASTY=${\""}.patch(t)
 	})
 }
 
@@ -75,7 +75,7 @@ func FuzzPath(f *testing.F) {
 			operation("when", "path", quoted(from), "equals", "[1]")+operation("when", "path", quoted(path), "matches", `"1"`)+operation("remove", "path", `"/a"`),
 		)
 		op := operations[int(choice)%len(operations)]
-		project{
+		_, _ = project{
 			"tap.hcl":    "tap {\npath_syntax = \"selector\"\ncontinue_on_error = true\n}\n" + ruleOf(op, op),
 			"patch.json": marshal([]any{map[string]any{"op": pick(seeded(len(path)), "add", "replace", "remove", "copy", "move", "test"), "path": from, "from": path, "value": map[string]any{"n": 1}}}),
 			"main.tf": `resource "t" "x" {

@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 )
 
-// HCL's parsers recurse without a bound and spend some 200 bytes on each token,
+// HCL's parsers recurse without a bound and spend hundreds of bytes on each token,
 // so text is measured before it reaches them.
 const (
 	mebibyte = 1 << 20
@@ -25,9 +25,9 @@ const (
 
 const byteOrderMark = "\uFEFF"
 
-// Check reports text that is not UTF-8, or that nests too deeply to be given
-// to a recursive parser. It does not look for syntax errors. [Parse] and
-// [Rules.Apply] make the same check themselves.
+// Check reports text that is in UTF-16, has no line ends but carriage returns, or
+// nests too deeply to be given to a recursive parser. It does not look for syntax
+// errors. [Parse] and [Rules.Apply] make the same check themselves.
 func (f File) Check() hcl.Diagnostics {
 	if diags := f.checkEncoding(); diags != nil {
 		return diags

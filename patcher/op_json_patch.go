@@ -141,11 +141,11 @@ func fitToBlocks(p *place, value *node) (cargo, error) {
 		if !o.is(objectShape) || slices.ContainsFunc(o.items, func(it *item) bool { return !isIdentifier(it.name) }) {
 			return load, fail("Block body required", "%s takes blocks, which are objects whose keys are argument names.", p)
 		}
-		text := "{\n"
+		var lines strings.Builder
 		for _, it := range o.items {
-			text += "  " + it.name + " = " + it.value.native() + "\n"
+			fmt.Fprintf(&lines, "  %s = %s\n", it.name, it.value.native())
 		}
-		load.nodes = append(load.nodes, &node{span: span{text: text + "}"}, isBody: true})
+		load.nodes = append(load.nodes, &node{span: span{text: "{\n" + lines.String() + "}"}, isBody: true})
 	}
 	return load, nil
 }

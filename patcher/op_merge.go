@@ -14,7 +14,7 @@ func runMerge(e *editor, p *place) error {
 	if err != nil {
 		return err
 	}
-	if v.isOpaque() && (len(p.rest) > 0 || p.container() != nil || p.expr.isOpaque()) {
+	if v.isOpaque() && len(p.rest) == 0 && (p.container() != nil || p.expr.isOpaque()) {
 		return errOpaquePatch
 	}
 	for _, s := range slices.Backward(p.rest) {

@@ -37,7 +37,7 @@ func (n *node) parse() hcl.Diagnostics {
 // Text that does not parse is a leaf.
 func (n *node) open() shape {
 	if n.shape == unopened && n.expr == nil && n.syntax == nil {
-		n.parse()
+		_ = n.parse() // which makes a leaf of what it cannot read
 	}
 	if n.shape != unopened {
 		return n.shape

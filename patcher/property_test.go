@@ -2,6 +2,7 @@ package patcher_test
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -66,16 +67,8 @@ func TestOperationsEqualJSONPatch(t *testing.T) {
 				}
 				continue
 			}
-			arguments := []string{"path", quoted(path), "value", g.native(value)}
-			switch {
-			case op == "move" || op == "copy":
-				arguments[2], arguments[3] = "from", quoted(from)
-			case op == "remove":
-				arguments = arguments[:2]
-			case op == "add" && exists(data, path) && !strings.ContainsAny(path[len(path)-1:], "123456789") && !strings.HasSuffix(path, "/0"):
-				op = "set" // a rule's add does not overwrite a key
-			}
-			data, steps, operations = unmarshal(t, next), append(steps, step), append(operations, operation(op, arguments...))
+			operations = append(operations, g.asRule(op, path, from, value, exists(data, path)))
+			data, steps = unmarshal(t, next), append(steps, step)
 		}
 		if applied += len(steps); len(steps) == 0 {
 			continue
@@ -91,6 +84,20 @@ func TestOperationsEqualJSONPatch(t *testing.T) {
 	if applied < seeds {
 		t.Errorf("only %d operations applied", applied)
 	}
+}
+
+// asRule writes the operation of a rule that does what one of RFC 6902 does.
+func (g generator) asRule(op, path, from string, value any, exists bool) string {
+	_, notIndex := strconv.Atoi(path[strings.LastIndexByte(path, '/')+1:])
+	switch {
+	case op == "move" || op == "copy":
+		return operation(op, "path", quoted(path), "from", quoted(from))
+	case op == "remove":
+		return operation(op, "path", quoted(path))
+	case op == "add" && exists && notIndex != nil:
+		op = "set" // a rule's add does not overwrite a key
+	}
+	return operation(op, "path", quoted(path), "value", g.native(value))
 }
 
 func exists(data any, path string) bool {

@@ -7,8 +7,8 @@ import (
 )
 
 // A scanner skims HCL for its outline: where statements end, how deep they nest,
-// and which bytes belong to heredocs. It builds nothing and runs some fifty times
-// faster than the parser, which remains the judge of what is valid.
+// and which bytes belong to heredocs. It builds nothing, and leaves it to the
+// parser to judge what is valid.
 type scanner struct {
 	text string
 	json bool

@@ -5,9 +5,9 @@ import (
 	"strings"
 )
 
-// This file holds the three edits that all operations come down to: an item is
-// replaced, inserted or removed. They follow the layout that they find, and see to
-// the commas and line ends that the syntax needs.
+// All operations come down to three edits: an item is replaced, inserted or removed.
+// They follow the layout that they find, and see to the commas and line ends that
+// the syntax needs.
 
 func (e *editor) replaceItem(n *node, i int, v *node) error {
 	it := n.items[i]
@@ -108,6 +108,16 @@ func (e *editor) removeItem(n *node, i int) {
 		n.items[i].above = append(kept, n.items[i].above...)
 	}
 
+	e.closeGap(n, i, gone, startsLine)
+	if i == 0 && !isLast && n.shape == objectShape && n.items[0].name == "for" && strings.HasPrefix(n.items[0].key.text, "for") {
+		// Unquoted, a first key "for" would start a for expression.
+		n.items[0].key = e.span(`"for"` + strings.TrimPrefix(n.items[0].key.text, "for"))
+	}
+}
+
+// closeGap mends the line ends, spaces and commas around an item that was at i.
+func (e *editor) closeGap(n *node, i int, gone *item, startsLine bool) {
+	isLast := i == len(n.items)
 	switch endsLine := gone.trail.endsLine(); {
 	case endsLine && !startsLine && i > 0:
 		n.items[i-1].trail = e.span(n.eol())
@@ -119,9 +129,6 @@ func (e *editor) removeItem(n *node, i int) {
 	}
 	if isLast && i > 0 && gone.comma.text == "" && (n.json || !gone.trail.endsLine() && !startsLine) {
 		n.items[i-1].comma = e.span("")
-	}
-	if i == 0 && !isLast && n.shape == objectShape && n.items[0].name == "for" && strings.HasPrefix(n.items[0].key.text, "for") {
-		n.items[0].key = e.span(`"for"` + strings.TrimPrefix(n.items[0].key.text, "for"))
 	}
 }
 

@@ -2,6 +2,7 @@ package patcher
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -15,12 +16,15 @@ import (
 
 // wrapMerge replaces the expression at p by itself with patch merged in.
 func wrapMerge(e *editor, p *place, patch *node) error {
-	var w wrapper
-	text := w.around(p.expr, func(old string) string { return w.merged(old, "", patch, "") })
-	if w.err != nil {
-		return w.err
+	if patch.hasComputedKeyWithin() {
+		return errOpaquePatch
 	}
-	return putWrapped(e, p, text)
+	return putWrapped(e, p, around(p.expr, func(old string) string { return merged(old, "", patch, "") }))
+}
+
+// hasComputedKeyWithin looks through an object and the objects in it.
+func (n *node) hasComputedKeyWithin() bool {
+	return n.is(objectShape) && slices.ContainsFunc(n.items, func(it *item) bool { return it.computed != "" || it.value.hasComputedKeyWithin() })
 }
 
 // wrapAppend replaces the expression at p by itself with v appended to the list
@@ -33,8 +37,7 @@ func wrapAppend(e *editor, p *place, v *node) error {
 		}
 		return putWrapped(e, p, text)
 	}
-	var w wrapper
-	return putWrapped(e, p, w.around(p.expr, func(old string) string { return nestedAppend(e, old, "", p.rest, v, "") }))
+	return putWrapped(e, p, around(p.expr, func(old string) string { return nestedAppend(old, "", p.rest, v, e.op.key, "") }))
 }
 
 func putWrapped(e *editor, p *place, text string) error {
@@ -44,19 +47,12 @@ func putWrapped(e *editor, p *place, text string) error {
 	return p.put(e, expression(text))
 }
 
-type wrapper struct {
-	uses int // how often the old expression is needed
-	err  error
-}
-
-// around writes an expression that needs old several times. Unless old is a mere
-// reference it is bound to a name, or its text would multiply with each rule.
-func (w *wrapper) around(old *node, write func(old string) string) string {
-	text := old.argument("")
-	if strings.ContainsAny(text, "({[\"\n ") {
-		if bound := write("tap_old"); w.uses != 1 {
-			return "[for tap_old in [" + text + "] : " + bound + "][0]"
-		}
+// around writes an expression that may need old several times. It then binds old
+// to a name, unless it is a mere reference, or its text would multiply with each rule.
+func around(old *node, write func(old string) string) string {
+	text, bound := old.argument(""), write("tap_old")
+	if strings.ContainsAny(text, "({[\"\n ") && strings.Count(bound, "[tap_old]") > 1 {
+		return "[for tap_old in [" + text + "] : " + bound + "][0]"
 	}
 	return write(text)
 }
@@ -74,18 +70,14 @@ func accessor(key string) string {
 }
 
 // merged writes one level of a deep merge, since the engine's own is shallow.
-func (w *wrapper) merged(old, access string, patch *node, indent string) string {
-	if patch.hasComputedKey() {
-		w.err = errOpaquePatch
-	}
-	w.uses++
+func merged(old, access string, patch *node, indent string) string {
 	var removed, entries []string
 	for _, it := range patch.items {
 		switch key := indent + "  " + objectKey(it.name) + " = "; {
 		case it.value.isNull():
 			removed = append(removed, quote(it.name))
 		case it.value.is(objectShape):
-			entries = append(entries, key+w.merged(old, access+accessor(it.name), it.value, indent+"  "))
+			entries = append(entries, key+merged(old, access+accessor(it.name), it.value, indent+"  "))
 		default:
 			entries = append(entries, key+it.value.argument(indent+"  "))
 		}
@@ -100,14 +92,15 @@ func (w *wrapper) merged(old, access string, patch *node, indent string) string 
 	return "merge(" + text + ", {\n" + strings.Join(entries, "\n") + "\n" + indent + "})"
 }
 
-func nestedAppend(e *editor, old, access string, path []segment, v *node, indent string) string {
+// nestedAppend writes the objects on the path down to a list, and that list with v.
+func nestedAppend(old, access string, path []segment, v *node, key, indent string) string {
 	if len(path) == 0 {
 		list := fmt.Sprintf("concat([for v in [%s] : v%s if can(length(v%[2]s))], [[]])[0]", old, access)
-		return appended("[for v in "+list+" : v]", true, v, e.op.key, indent)
+		return appended("[for v in "+list+" : v]", true, v, key, indent)
 	}
-	key := path[0].name
-	inner := nestedAppend(e, old, access+accessor(key), path[1:], v, indent+"  ")
-	return fmt.Sprintf("merge(%s, {\n%s  %s = %s\n%[2]s})", objectAt(old, access), indent, objectKey(key), inner)
+	name := path[0].name
+	inner := nestedAppend(old, access+accessor(name), path[1:], v, key, indent+"  ")
+	return fmt.Sprintf("merge(%s, {\n%s  %s = %s\n%[2]s})", objectAt(old, access), indent, objectKey(name), inner)
 }
 
 // appended writes list with v at its end, or in place of the elements that have

@@ -38,6 +38,7 @@ type tree struct {
 	modules  []patcher.Module
 	children []map[string]string // of each module: sources by name
 	index    map[string]int      // into modules, by directory
+	resolved map[string]string   // local sources, without links
 	calls    int
 
 	diags   hcl.Diagnostics
@@ -48,7 +49,7 @@ type tree struct {
 type installation struct{ Key, Source, Dir string }
 
 func readTree(dir string, tofu bool) *tree {
-	t := &tree{dir: dir, tofu: tofu, index: map[string]int{}}
+	t := &tree{dir: dir, tofu: tofu, index: map[string]int{}, resolved: map[string]string{}}
 	t.visit(".", "", nil)
 	return t
 }
@@ -101,15 +102,27 @@ func (t *tree) locate(parent, call, source string) (string, bool) {
 	record, recorded := t.installed[call]
 	dir := path.Clean(record.Dir)
 	isLocal := strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../")
-	if isLocal && (!recorded || path.Clean(record.Source) != path.Clean(source)) {
-		dir, recorded = t.withoutLinks(path.Join(parent, source)), true
+	if !isLocal || recorded && path.Clean(record.Source) == path.Clean(source) {
+		return dir, recorded && t.isDir(dir)
 	}
-	info, err := os.Stat(resolve(t.dir, dir))
-	return dir, recorded && err == nil && info.IsDir()
+	dir = path.Join(parent, source)
+	if _, known := t.resolved[dir]; !known {
+		t.resolved[dir] = t.withoutLinks(dir)
+	}
+	return t.resolved[dir], t.resolved[dir] != ""
 }
 
-// withoutLinks resolves links as init does, so that a directory has one name.
+func (t *tree) isDir(dir string) bool {
+	info, err := os.Stat(resolve(t.dir, dir))
+	return err == nil && info.IsDir()
+}
+
+// withoutLinks resolves links as init does, so that a directory has one name. It
+// returns "" for what is no directory.
 func (t *tree) withoutLinks(dir string) string {
+	if !t.isDir(dir) {
+		return ""
+	}
 	root, rootErr := filepath.EvalSymlinks(t.dir)
 	target, targetErr := filepath.EvalSymlinks(resolve(t.dir, dir))
 	rel, err := filepath.Rel(root, target)
