@@ -87,11 +87,19 @@ func TestSourceUnverified(t *testing.T) {
 	run(t, scenarios)
 }
 
-func TestSensitiveNamespaceIsHidden(t *testing.T) {
-	run(t, []scenario{{
-		changes: plan(create("p", "podinfo-1.0.0").to("namespace", "team-a").sensitive("namespace")), cluster: list(podinfoTeamA, aliasTeamA),
-		want: list("block already-deployed p", "block shared-release p"), saysNot: list("team-a"),
-	}})
+func TestSensitiveValuesAreHidden(t *testing.T) {
+	markedInState := func(in *guard.Input) {
+		r := in.Plan.PriorState.Values.RootModule.Resources[0]
+		r.AttributeValues["namespace"], r.SensitiveValues = "team-a", []byte(`{"namespace":true}`)
+	}
+	run(t, []scenario{
+		{name: "namespace", changes: plan(create("p", "podinfo-1.0.0").to("namespace", "team-a").sensitive("namespace")), cluster: list(podinfoTeamA, aliasTeamA),
+			want: list("block already-deployed p", "block shared-release p"), saysNot: list("team-a")},
+		{name: "namespace in state", recorded: "lifecycle/09-refresh-only", cluster: list(podinfo), with: []option{markedInState},
+			want: list("block identity-mismatch p"), saysNot: list("team-a")},
+		{name: "components", changes: plan(update("p", "podinfo", "podinfo-1.0.0").to("optional_components", []any{"pack"}).sensitive("optional_components")),
+			cluster: list(podinfoExtra), want: list("block component-dropped p"), says: list("uds_package.p"), saysNot: list(`"pack"`)},
+	})
 }
 
 func TestStampHoldsAPlanToWhatWasChecked(t *testing.T) {

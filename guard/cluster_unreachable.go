@@ -16,7 +16,7 @@ func clusterUnreachable(f *facts) []Finding {
 		return []Finding{{
 			Severity: blockIf(pinned || f.Applying && (changes || stamped && f.Cluster.UID == "")),
 			Summary:  "the cluster can be read only in part: " + problem,
-			Detail:   "Each package's own record was checked. Without the UID the cluster cannot be told from another, and without the list a shared release can go unseen.",
+			Detail:   "Only the records that these credentials may get were checked. Without the UID the cluster cannot be told from another, and without the list a shared release can go unseen.",
 			Hints:    []Hint{{Text: "allow get and list on Secrets in namespace zarf, and get on the namespace kube-system"}},
 		}}
 	}

@@ -9,10 +9,9 @@ import (
 // facts is an Input joined up: each package with its source and its record.
 type facts struct {
 	Input
-	packages  []*instance
-	drifts    []*instance        // what the refresh found, with before and after on either side of it
-	records   map[string]*Record // by Secret; nil unless they come from the right cluster
-	sensitive []string           // values that no finding may spell out
+	packages []*instance
+	drifts   []*instance        // what the refresh found, with before and after on either side of it
+	records  map[string]*Record // by Secret; nil unless they come from the right cluster
 
 	// newCluster is whether the plan creates the cluster, so that today's says nothing about creates.
 	newCluster bool
@@ -55,11 +54,6 @@ func (f *facts) join(p *instance) {
 	}
 	if id, ok := p.target(); ok {
 		p.claims = claimsOf(p.components, id)
-	}
-	for _, namespace := range []string{p.before.text("namespace"), p.after.text("namespace")} {
-		if namespace != "" && p.sensitive("namespace") {
-			f.sensitive = append(f.sensitive, namespace)
-		}
 	}
 }
 

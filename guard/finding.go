@@ -69,27 +69,6 @@ func blockIf(harmful bool) Severity {
 	return Warn
 }
 
-const hidden = "(sensitive value)"
-
-// redacted hides the given values wherever the finding's text spells them out.
-func (f Finding) redacted(values []string) Finding {
-	text := []*string{&f.Summary, &f.Detail, &f.Deployed, &f.Source, &f.Namespace}
-	for i := range f.Effects {
-		e := &f.Effects[i]
-		text = append(text, &e.Name, &e.Before, &e.After)
-	}
-	for i := range f.Hints {
-		h := &f.Hints[i]
-		text = append(text, &h.Text, &h.HCL, &h.Shell)
-	}
-	for _, s := range text {
-		for _, value := range values {
-			*s = strings.ReplaceAll(*s, value, hidden)
-		}
-	}
-	return f
-}
-
 // hclString returns s as an HCL string that holds no template.
 func hclString(s string) string {
 	return string(hclwrite.TokensForValue(cty.StringVal(s)).Bytes())

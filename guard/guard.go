@@ -71,21 +71,32 @@ func Check(in Input) Result {
 			if c.waivable {
 				finding = in.Policy.waive(finding)
 			}
-			findings = append(findings, finding.redacted(f.sensitive))
+			findings = append(findings, finding)
 		}
 	}
+	f.redact(findings)
 	findings = append(findings, unusedWaivers(f, findings)...)
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(a.Severity, b.Severity) })
 	return Result{Findings: findings, Verified: f.verified(), Stamp: f.stamp()}
 }
 
-// Describe says in one sentence what the named check finds, and whether a
-// [Waiver] can lift it. The sentence is empty if there is no such check.
-func Describe(name string) (about string, waivable bool) {
+// Describe says in one sentence what the named check finds. It is empty if there is no such check.
+func Describe(name string) string {
 	for _, c := range checks {
 		if c.name == name {
-			return c.about, c.waivable
+			return c.about
 		}
 	}
-	return "", false
+	return ""
+}
+
+// Waivable returns the names of the checks that a [Waiver] can lift.
+func Waivable() []string {
+	var names []string
+	for _, c := range checks {
+		if c.waivable {
+			names = append(names, c.name)
+		}
+	}
+	return names
 }

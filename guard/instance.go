@@ -3,7 +3,6 @@ package guard
 import (
 	"slices"
 
-	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zarf-dev/zarf/src/api/v1alpha1"
 )
 
@@ -16,7 +15,7 @@ type instance struct {
 	drifted          bool
 
 	before, after, unknown object
-	change                 *tfjson.Change // nil if the plan does not list it
+	sensitivity            []object // the marks on before and after
 
 	source     Source
 	components []v1alpha1.ZarfComponent // those of the source that will be deployed
@@ -99,8 +98,18 @@ func (p *instance) uninstalls(name string) bool {
 
 // sensitive reports whether an attribute is or was marked sensitive.
 func (p *instance) sensitive(attribute string) bool {
-	return p.change != nil &&
-		(marked(asObject(p.change.BeforeSensitive)[attribute]) || marked(asObject(p.change.AfterSensitive)[attribute]))
+	return slices.ContainsFunc(p.sensitivity, func(marks object) bool { return marked(marks[attribute]) })
+}
+
+// secrets returns the sensitive values that can show up in the names of records, releases and components.
+func (p *instance) secrets() []string {
+	var values []string
+	for _, attribute := range []string{"namespace", "optional_components"} {
+		if p.sensitive(attribute) {
+			values = slices.Concat(values, p.before.names(attribute), p.after.names(attribute), []string{p.before.text(attribute), p.after.text(attribute)})
+		}
+	}
+	return slices.DeleteFunc(values, func(s string) bool { return s == "" })
 }
 
 // finding returns a finding about the instance, with its names filled in.

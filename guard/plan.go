@@ -2,6 +2,7 @@ package guard
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"reflect"
 	"slices"
@@ -86,7 +87,7 @@ func readPlan(plan *tfjson.Plan) []*instance {
 			}
 			for _, r := range modules[0].Resources {
 				if r != nil && isPackage(r.Mode, r.Type, r.ProviderName) {
-					byKey[[2]string{r.Address, r.DeposedKey}] = &instance{address: r.Address, deposed: r.DeposedKey, fate: kept, before: r.AttributeValues}
+					byKey[[2]string{r.Address, r.DeposedKey}] = fromState(r)
 				}
 			}
 			modules = append(modules, modules[0].ChildModules...)
@@ -98,6 +99,12 @@ func readPlan(plan *tfjson.Plan) []*instance {
 	return slices.SortedFunc(maps.Values(byKey), func(a, b *instance) int {
 		return cmp.Or(cmp.Compare(a.address, b.address), cmp.Compare(a.deposed, b.deposed))
 	})
+}
+
+func fromState(r *tfjson.StateResource) *instance {
+	var marks object
+	_ = json.Unmarshal(r.SensitiveValues, &marks) // there need be none
+	return &instance{address: r.Address, deposed: r.DeposedKey, fate: kept, before: r.AttributeValues, sensitivity: []object{marks}}
 }
 
 func readChanges(changes []*tfjson.ResourceChange) []*instance {
@@ -116,7 +123,8 @@ func readChanges(changes []*tfjson.ResourceChange) []*instance {
 			before:    asObject(c.Before),
 			after:     asObject(c.After),
 			unknown:   asObject(c.AfterUnknown),
-			change:    c,
+
+			sensitivity: []object{asObject(c.BeforeSensitive), asObject(c.AfterSensitive)},
 		})
 	}
 	return instances

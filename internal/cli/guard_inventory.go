@@ -93,7 +93,7 @@ func takeInventory(ctx context.Context, state []inventory.Managed) (inventory.In
 		for _, m := range state {
 			secrets = append(secrets, m.ID().Secret())
 		}
-		client.Fetch(ctx, &view, secrets)
+		client.Fetch(ctx, &view, secrets, nil)
 	}
 	if !view.Listed {
 		return inventory.Inventory{}, errors.New(view.Problem)

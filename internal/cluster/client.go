@@ -146,9 +146,12 @@ func (c *Client) describe(err error) string {
 	if status, ok := errors.AsType[statusError](err); ok {
 		return status.Error()
 	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Sprintf("the API server did not answer within %s", c.patience)
+	}
 	other := "gave an answer that is not what was asked for"
 	if _, unsent := errors.AsType[*url.Error](err); unsent {
 		other = "could not be asked: a credential plugin or the TLS handshake failed"
 	}
-	return "the API server " + cmp.Or(fault.Describe(err, c.patience), other)
+	return "the API server " + cmp.Or(fault.Describe(err), other)
 }

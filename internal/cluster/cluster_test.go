@@ -92,7 +92,7 @@ func TestRealServer(t *testing.T) {
 	if first, last := v.Records[0], v.Records[pageSize+1]; first.Unreadable == "" || last.Flaw() != "" || last.ID().String() != "team-a:my-podinfo" {
 		t.Errorf("a bad record hides a good one: %+v, %+v", first, last)
 	}
-	c.Fetch(ctx, &v, []string{"zarf-package-bare", "zarf-package-bare", "zarf-package-gone", "zarf-package-filler0"})
+	c.Fetch(ctx, &v, []string{"zarf-package-bare", "zarf-package-bare", "zarf-package-gone", "zarf-package-filler0"}, nil)
 	if len(v.Records) != pageSize+3 || v.Records[pageSize+2].Name != "bare" {
 		t.Errorf("the record without a label was not added once: %d records", len(v.Records))
 	}
@@ -102,7 +102,10 @@ func TestRealServer(t *testing.T) {
 	if want := "no permission to list the Secrets of namespace zarf or to get namespace kube-system"; !v.Restricted || v.Problem != want {
 		t.Errorf("without rights: %+v", v)
 	}
-	if c.Fetch(ctx, &v, []string{"zarf-package-bare"}); v.Reached {
+	if c.Fetch(ctx, &v, nil, []string{"zarf-package-bare"}); !v.Reached {
+		t.Errorf("a record that is only wanted stops the read: %+v", v)
+	}
+	if c.Fetch(ctx, &v, []string{"zarf-package-bare"}, nil); v.Reached {
 		t.Errorf("a forbidden record passes for an absent one: %+v", v)
 	}
 }

@@ -81,7 +81,9 @@ func (c *Client) Read(ctx context.Context) View {
 
 // Fetch adds the named Secrets that the view lacks. The provider gets records
 // by name, so it also sees one that has lost its label and is in no list.
-func (c *Client) Fetch(ctx context.Context, v *View, secrets []string) {
+// If one that is needed cannot be had, the cluster counts as not reached.
+// Those that are only wanted may be forbidden.
+func (c *Client) Fetch(ctx context.Context, v *View, needed, wanted []string) {
 	if !v.Reached {
 		return
 	}
@@ -89,7 +91,8 @@ func (c *Client) Fetch(ctx context.Context, v *View, secrets []string) {
 	for _, r := range v.Records {
 		have[r.Secret] = true
 	}
-	secrets = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(secrets))), func(name string) bool { return have[name] })
+	secrets := slices.Compact(slices.Sorted(slices.Values(slices.Concat(needed, wanted))))
+	secrets = slices.DeleteFunc(secrets, func(name string) bool { return have[name] })
 
 	found := make([]guard.Record, len(secrets))
 	group, ctx := errgroup.WithContext(ctx)
@@ -102,8 +105,8 @@ func (c *Client) Fetch(ctx context.Context, v *View, secrets []string) {
 			switch {
 			case err == nil || errors.Is(err, errNotFound):
 				return nil
-			case errors.Is(err, errForbidden) && v.Listed:
-				return nil // the list is all that these credentials can tell, and it lacks the record
+			case errors.Is(err, errForbidden) && (v.Listed || !slices.Contains(needed, name)):
+				return nil // a list that lacks the record is answer enough
 			case errors.Is(err, errForbidden):
 				return errors.New("no permission to get the Secrets of namespace zarf")
 			}

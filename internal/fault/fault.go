@@ -53,7 +53,7 @@ func dropped(err error) bool {
 
 // Describe words a transport's error to follow a subject such as "the registry".
 // It is empty if the error is of no kind that it knows.
-func Describe(err error, limit time.Duration) string {
+func Describe(err error) string {
 	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
 	_, noHost := errors.AsType[*net.DNSError](err)
@@ -62,7 +62,7 @@ func Describe(err error, limit time.Duration) string {
 	case noHost:
 		return "has a host name that does not resolve"
 	case IsTimeout(err):
-		return fmt.Sprintf("did not answer within %s", limit)
+		return "did not answer in time"
 	case badCertificate:
 		return "has a TLS certificate that is not trusted"
 	case notTLS || errors.Is(err, http.ErrSchemeMismatch):

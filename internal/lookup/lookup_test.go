@@ -58,7 +58,7 @@ func planProject(t *testing.T, engine string) (*lookup.Index, *lookup.Plan) {
 		t.Fatal(diags)
 	}
 	index := lookup.New(modules)
-	return index, index.With(&plan)
+	return index, index.With(&plan, "default")
 }
 
 func TestLookups(t *testing.T) {
@@ -90,6 +90,7 @@ func testSettings(t *testing.T, plan *lookup.Plan) {
 		"uds_package.through_local":      "true false false",
 		"uds_package.bare_depends_on":    "unknown null false",
 		"module.child.uds_package.inner": "false true false",
+		`uds_package.table["web"]`:       "true unknown false",
 	} {
 		var got []string
 		for _, name := range []string{"insecure_force_http", "insecure_skip_tls_verification", "validate_packages_on_plan"} {
@@ -115,6 +116,9 @@ func testDependencies(t *testing.T, plan *lookup.Plan) {
 		{`uds_package.each["a"]`, "a.tar", `terraform_data.build["a"]`},
 		{`uds_package.some["a"]`, "a.tar", `terraform_data.build["a"]`},
 		{`uds_package.some["b"]`, "fixed.tar", ""},
+		{`uds_package.table["web"]`, "web.tar", ""},
+		{`uds_package.table["db"]`, "./built.tar", "terraform_data.mentions"},
+		{`uds_package.row`, "web.tar", ""},
 		{`uds_package.after_mention`, "built.tar", "terraform_data.mentions"},
 		{`uds_package.bare_depends_on`, "built.tar", ""},
 		{`uds_package.after_package`, "built.tar", ""},
@@ -135,7 +139,7 @@ func TestAResourceThatWritesTheFileBuildsIt(t *testing.T) {
 	}
 	plan := lookup.New(nil).With(&tfjson.Plan{ResourceChanges: []*tfjson.ResourceChange{
 		writes("new", "./a.tar", tfjson.ActionCreate), writes("old", "a.tar", tfjson.ActionNoop), writes("other", "b.tar", tfjson.ActionCreate),
-	}})
+	}}, "default")
 	if got := fmt.Sprint(plan.Builders(address(t, "uds_package.p"), "a.tar")); got != "[local_file.new]" {
 		t.Error(got)
 	}

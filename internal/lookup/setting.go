@@ -5,58 +5,12 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/ext/tryfunc"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
-	"github.com/zclconf/go-cty/cty/function"
-	"github.com/zclconf/go-cty/cty/function/stdlib"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 )
-
-// A Plan is a plan, with the configuration's text for what its JSON leaves out.
-type Plan struct {
-	plan    *tfjson.Plan
-	index   *Index
-	values  map[string]cty.Value // of variables and locals, by address
-	changed *changes
-}
-
-// With returns the lookups for a plan of the indexed configuration.
-func (x *Index) With(plan *tfjson.Plan) *Plan {
-	return &Plan{plan: plan, index: x, values: map[string]cty.Value{}}
-}
-
-// module returns the plan's copy of a module, or an empty one.
-func (p *Plan) module(calls []string) *tfjson.ConfigModule {
-	if len(calls) > 0 {
-		if m := p.call(calls).Module; m != nil {
-			return m
-		}
-	} else if p.plan.Config != nil && p.plan.Config.RootModule != nil {
-		return p.plan.Config.RootModule
-	}
-	return &tfjson.ConfigModule{}
-}
-
-// call returns the plan's copy of the last of the calls, or an empty one.
-func (p *Plan) call(calls []string) *tfjson.ModuleCall {
-	if c := p.module(calls[:len(calls)-1]).ModuleCalls[calls[len(calls)-1]]; c != nil {
-		return c
-	}
-	return &tfjson.ModuleCall{}
-}
-
-// resource returns the plan's copy of a resource block, or an empty one.
-func (p *Plan) resource(a Address) *tfjson.ConfigResource {
-	for _, r := range p.module(a.Calls).Resources {
-		if r != nil && r.Mode == tfjson.ManagedResourceMode && r.Type == a.Type && r.Name == a.Name {
-			return r
-		}
-	}
-	return &tfjson.ConfigResource{}
-}
 
 // Setting returns a bool argument of the provider that serves a resource. It is
 // null if it is not set, and unknown unless constants, variables and locals decide it.
@@ -85,24 +39,19 @@ func (p *Plan) Setting(resource Address, name string) cty.Value {
 	return converted(value, cty.Bool)
 }
 
-// functions are those of the engines' that a bool is usually made with, and that go-cty or HCL has as they are.
-var functions = map[string]function.Function{
-	"can": tryfunc.CanFunc, "try": tryfunc.TryFunc,
-	"contains": stdlib.ContainsFunc, "lookup": stdlib.LookupFunc, "merge": stdlib.MergeFunc,
-	"lower": stdlib.LowerFunc, "upper": stdlib.UpperFunc, "tobool": stdlib.MakeToFunc(cty.Bool),
-}
-
 // evaluate returns the value of an expression in a module. Whatever it cannot work out is unknown.
 func (p *Plan) evaluate(calls []string, expr hcl.Expression) cty.Value {
 	if expr == nil {
 		return cty.DynamicVal
 	}
-	ctx := &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: functions}
+	ctx := &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: functionsIn(expr)}
 	named := map[string]map[string]cty.Value{"var": {}, "local": {}}
 	for _, traversal := range expr.Variables() {
 		names := namesIn(traversal)
 		if values := named[names[0]]; values != nil && len(names) > 1 {
 			values[names[1]] = p.value(calls, names[0], names[1])
+		} else if len(names) == 2 && names[1] == "workspace" && (names[0] == "terraform" || names[0] == "tofu") {
+			ctx.Variables[names[0]] = cty.ObjectVal(map[string]cty.Value{"workspace": cty.StringVal(p.workspace)})
 		} else {
 			ctx.Variables[names[0]] = cty.DynamicVal
 		}

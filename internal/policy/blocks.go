@@ -3,6 +3,7 @@ package policy
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -55,12 +56,12 @@ func (p *Policy) readWaiver(block *hcl.Block) hcl.Diagnostics {
 	diags := readSettings(block,
 		setting{name: "address", required: true, value: &w.Address, check: resourceAddress},
 		setting{name: "reason", required: true, value: &w.Reason})
-	const waivable = "Those that can be waived are source-unverified, shared-release, import-replaces and component-dropped."
-	switch about, ok := guard.Describe(w.Check); {
-	case about == "":
-		diags = diags.Extend(invalid(block.LabelRanges[0], "Unknown check", "There is no check named %q. %s", w.Check, waivable))
-	case !ok:
-		diags = diags.Extend(invalid(block.LabelRanges[0], "Check cannot be waived", "The check %q cannot be waived. %s", w.Check, waivable))
+	if waivable := guard.Waivable(); !slices.Contains(waivable, w.Check) {
+		summary, problem := "Check cannot be waived", "The check %q cannot be waived."
+		if guard.Describe(w.Check) == "" {
+			summary, problem = "Unknown check", "There is no check named %q."
+		}
+		diags = diags.Extend(invalid(block.LabelRanges[0], summary, problem+" A waiver is for one of %s.", w.Check, strings.Join(waivable, ", ")))
 	}
 	p.waivers = append(p.waivers, w)
 	return diags

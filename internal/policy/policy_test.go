@@ -2,6 +2,7 @@ package policy
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -101,16 +102,6 @@ func TestMistakes(t *testing.T) {
 	}
 }
 
-func TestTheWaivableChecksAreNamed(t *testing.T) {
-	_, diags := Parse([]patcher.File{{Name: "tap.hcl", Text: []byte("guard {\n  allow \"x\" {}\n}")}})
-	_, named, _ := strings.Cut(strings.TrimSuffix(diags[len(diags)-1].Detail, "."), " are ")
-	for check := range strings.FieldsSeq(strings.NewReplacer(",", "", " and", "").Replace(named)) {
-		if _, waivable := guard.Describe(check); !waivable {
-			t.Errorf("%q cannot be waived", check)
-		}
-	}
-}
-
 func FuzzParse(f *testing.F) {
 	f.Add(full)
 	f.Fuzz(func(t *testing.T, text string) {
@@ -120,7 +111,7 @@ func FuzzParse(f *testing.F) {
 		}
 		p, diags := Parse([]patcher.File{file})
 		for _, w := range p.For("default").Waivers {
-			if _, waivable := guard.Describe(w.Check); !diags.HasErrors() && (!waivable || w.Reason == "" || w.Address == "") {
+			if waivable := slices.Contains(guard.Waivable(), w.Check); !diags.HasErrors() && (!waivable || w.Reason == "" || w.Address == "") {
 				t.Errorf("accepted %+v", w)
 			}
 		}

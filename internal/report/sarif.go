@@ -70,8 +70,7 @@ func (r Report) writeSARIF(w io.Writer) error {
 	driver.Name, driver.Rules = "tapguard", []sarifRule{}
 	for _, f := range r.Findings {
 		if !slices.ContainsFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == f.Check }) {
-			about, _ := guard.Describe(f.Check)
-			driver.Rules = append(driver.Rules, sarifRule{f.Check, sarifText{cmp.Or(about, f.Check)}})
+			driver.Rules = append(driver.Rules, sarifRule{f.Check, sarifText{cmp.Or(guard.Describe(f.Check), f.Check)}})
 		}
 		result := sarifResult{
 			RuleID:    f.Check,

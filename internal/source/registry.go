@@ -75,7 +75,7 @@ func (r *registries) read(ctx context.Context, l Location) (*v1alpha1.ZarfPackag
 		return nil, err
 	}
 	if _, stalled := r.stalled.Load(ref.Registry); stalled {
-		return nil, r.word(context.DeadlineExceeded, l.Pull)
+		return nil, word(context.DeadlineExceeded, l.Pull)
 	}
 	ctx, cancel := context.WithTimeout(ctx, r.patience)
 	defer cancel()
@@ -92,7 +92,7 @@ func (r *registries) read(ctx context.Context, l Location) (*v1alpha1.ZarfPackag
 		if fault.IsTimeout(err) {
 			r.stalled.Store(ref.Registry, true)
 		}
-		return nil, r.word(err, l.Pull)
+		return nil, word(err, l.Pull)
 	}
 	return parseDefinition(text)
 }
@@ -114,12 +114,12 @@ func parseReference(s string) (registry.Reference, error) {
 }
 
 // word turns a library's error, which quotes the URL and the answer, into one that is fit to be shown.
-func (r *registries) word(err error, pull Pull) error {
+func word(err error, pull Pull) error {
 	const login = "; log in to it with docker login or zarf tools registry login"
 	if worded, ok := errors.AsType[refusal](err); ok {
 		return worded
 	}
-	what := fault.Describe(err, r.patience)
+	what := fault.Describe(err)
 	switch answer, answered := errors.AsType[*errcode.ErrorResponse](err); {
 	case errors.Is(err, errdef.ErrNotFound):
 		what = "has no such package or tag"

@@ -219,7 +219,7 @@ func TestAStalledRegistryIsWaitedForOnce(t *testing.T) {
 	_, first := r.read(t.Context(), l)
 	before := requests.Load()
 	_, second := r.read(t.Context(), l)
-	if want := "the registry did not answer within 1s"; fmt.Sprint(first) != want || fmt.Sprint(second) != want || requests.Load() != before {
+	if want := "the registry did not answer in time"; fmt.Sprint(first) != want || fmt.Sprint(second) != want || requests.Load() != before {
 		t.Errorf("%v after %d requests, then %v after %d", first, before, second, requests.Load())
 	}
 }

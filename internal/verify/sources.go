@@ -16,7 +16,7 @@ import (
 
 // readSources finds out what each deployment's source holds, or why it cannot yet.
 func (v *Verifier) readSources(ctx context.Context, in guard.Input, deployments []guard.Deployment) map[string]guard.Source {
-	plan := lookup.New(v.Config.Modules).With(in.Plan)
+	plan := lookup.New(v.Config.Modules).With(in.Plan, v.Workspace)
 	sources := map[string]guard.Source{}
 	locations := map[string]source.Location{}
 	doubts := map[string]string{}

@@ -123,7 +123,7 @@ func (v *Verifier) judge(ctx context.Context, in guard.Input) (Result, error) {
 	in.Sources = v.readSources(ctx, in, needs.Deployments)
 	wg.Wait()
 	if client != nil {
-		client.Fetch(ctx, &view, wantedSecrets(needs, in.Sources, view.Listed))
+		fetchRecords(ctx, client, &view, needs, in.Sources)
 	}
 	if err := ctx.Err(); err != nil {
 		return Result{}, err
@@ -144,16 +144,21 @@ func (v *Verifier) judge(ctx context.Context, in guard.Input) (Result, error) {
 	return result, err
 }
 
-// wantedSecrets names the records to get one by one. Those of new packages are
-// asked for only where there is no list, or each create would cost a request.
-func wantedSecrets(needs guard.Reads, sources map[string]guard.Source, listed bool) []string {
-	secrets := needs.Secrets
+// fetchRecords gets by name what the list did not give. The records of new
+// packages are asked for only where there is no list, or each create would cost a request.
+func fetchRecords(ctx context.Context, client *cluster.Client, view *cluster.View, needs guard.Reads, sources map[string]guard.Source) {
+	var planned []string
 	for _, d := range needs.Deployments {
-		if pkg := sources[d.Address].Package; pkg != nil && !listed {
-			secrets = append(secrets, guard.ID{Namespace: d.Namespace, Name: pkg.Metadata.Name}.Secret())
+		if pkg := sources[d.Address].Package; pkg != nil && !view.Listed {
+			planned = append(planned, guard.ID{Namespace: d.Namespace, Name: pkg.Metadata.Name}.Secret())
 		}
 	}
-	return secrets
+	if len(needs.Secrets) == 0 {
+		client.Fetch(ctx, view, planned, nil)
+	} else {
+		// Credentials for the managed packages alone cannot cover one that is being added.
+		client.Fetch(ctx, view, needs.Secrets, planned)
+	}
 }
 
 func (v *Verifier) report(verdict guard.Result, in guard.Input, client *cluster.Client) report.Report {
