@@ -38,7 +38,15 @@ func (r *Rules) Apply(modules []Module) (Result, hcl.Diagnostics) {
 	if slices.ContainsFunc(work, func(t *target) bool { return t.kind == "module" || t.kind == "locals" || t.kind == "variable" }) {
 		freeze(modules, targets)
 	}
-	patchAll(work)
+	var growth atomic.Int64
+	withinMemory(work, func(t *target) {
+		if growth.Load() <= maxTotalGrowth {
+			t.patch(&growth)
+		}
+	})
+	if !slices.ContainsFunc(work, func(t *target) bool { return t.diags.HasErrors() }) {
+		withinMemory(work, (*target).verify)
+	}
 	if diags = diags.Extend(gather(work)); diags.HasErrors() {
 		return Result{}, diags
 	}
@@ -60,22 +68,19 @@ func survey(modules []Module) ([]*document, [][]*target, hcl.Diagnostics) {
 	return all, targets, diags
 }
 
-// patchAll patches targets in parallel, but no more text at a time than makes one
-// block of the greatest size, which bounds the parser's memory.
-func patchAll(targets []*target) {
-	var growth atomic.Int64
-	budget := semaphore.NewWeighted(maxBlockSize)
+// withinMemory works on targets in parallel, but on no more text at a time than
+// may hold the most tokens of one block, which bounds the parser's memory.
+func withinMemory(targets []*target, work func(*target)) {
+	budget := semaphore.NewWeighted(maxParsedTokens)
 	inParallel(len(targets), func(i int) {
-		size := 0
+		size := max(targets[i].growth, 0)
 		for _, b := range targets[i].blocks {
 			size += b.end - b.start
 		}
-		weight := int64(min(size, maxBlockSize))
+		weight := int64(min(size, maxParsedTokens))
 		_ = budget.Acquire(context.Background(), weight) // which only a cancelled context fails
 		defer budget.Release(weight)
-		if growth.Load() <= maxTotalGrowth {
-			targets[i].patch(&growth)
-		}
+		work(targets[i])
 	})
 }
 
@@ -123,20 +128,18 @@ func gather(targets []*target) hcl.Diagnostics {
 
 func assemble(docs []*document, targets []*target) Result {
 	var result Result
-	edits := map[*document][]edit{}
+	blocks := map[*document][]changedBlock{}
 	for _, t := range targets {
-		if t.edits != nil {
-			result.Blocks++
-		}
-		for i, more := range t.edits {
-			edits[t.blocks[i].doc] = append(edits[t.blocks[i].doc], more...)
+		result.Blocks += min(len(t.changed), 1)
+		for _, c := range t.changed {
+			blocks[c.doc] = append(blocks[c.doc], c)
 		}
 	}
-	docs = slices.DeleteFunc(docs, func(d *document) bool { return len(edits[d]) == 0 })
+	docs = slices.DeleteFunc(docs, func(d *document) bool { return len(blocks[d]) == 0 })
 	result.Files = make([]Patched, len(docs))
 	inParallel(len(docs), func(i int) {
-		list := edits[docs[i]]
-		slices.SortStableFunc(list, func(a, b edit) int { return a.start - b.start })
+		list := blocks[docs[i]]
+		slices.SortFunc(list, func(a, b changedBlock) int { return a.start - b.start })
 		result.Files[i] = docs[i].patched(list)
 	})
 	return result

@@ -13,6 +13,24 @@ type edit struct {
 	by         []*operation
 }
 
+// A changedBlock is a block with the edits that rules made to it, in order.
+type changedBlock struct {
+	*block
+	edits []edit
+}
+
+// result returns the block's body with the edits made.
+func (c changedBlock) result() string {
+	var text strings.Builder
+	at := c.start
+	for _, e := range c.edits {
+		text.WriteString(c.doc.text[at:e.start])
+		text.WriteString(e.text)
+		at = e.end
+	}
+	return text.String() + c.doc.text[at:c.end]
+}
+
 // editsOf reads off what became of a block. Spans of the file are still in their
 // order, so whatever lies between two of them has been replaced.
 func editsOf(n *node, b *block) []edit {
@@ -46,18 +64,16 @@ func editsOf(n *node, b *block) []edit {
 	return edits
 }
 
-// patched applies edits, which are in order, and widens them to whole lines.
-func (d *document) patched(edits []edit) Patched {
-	size := len(d.text)
-	for _, e := range edits {
-		size += len(e.text) - (e.end - e.start)
-	}
-	w := changeWriter{old: d.text, text: make([]byte, 0, size), oldLine: 1, newLine: 1}
-	for _, e := range edits {
-		w.keep(e.start)
-		w.text, w.oldAt, w.by = append(w.text, e.text...), e.end, append(w.by, e.by...)
-		if w.atLineStarts() {
-			w.close()
+// patched makes the edits of blocks, which are in order, and widens them to whole lines.
+func (d *document) patched(blocks []changedBlock) Patched {
+	w := changeWriter{old: d.text, text: make([]byte, 0, len(d.text)), oldLine: 1, newLine: 1}
+	for _, b := range blocks {
+		for _, e := range b.edits {
+			w.keep(e.start)
+			w.text, w.oldAt, w.by = append(w.text, e.text...), e.end, append(w.by, e.by...)
+			if w.atLineStarts() {
+				w.close()
+			}
 		}
 	}
 	w.keep(len(d.text))

@@ -14,13 +14,13 @@ import (
 const (
 	mebibyte = 1 << 20
 
-	maxNesting     = 500            // brackets, quotes and templates inside each other
-	maxOperators   = 10_000         // in one expression, where each is a level of the syntax tree
-	maxRuleSize    = 4 * mebibyte   // a rule file or a JSON patch
-	maxBlockSize   = 4 * mebibyte   // a top-level block that has to be parsed
-	maxBlockGrowth = 2 * mebibyte   // what rules may add to one block
-	maxTotalGrowth = 128 * mebibyte // and to the whole configuration
-	maxPatchSteps  = 5000           // operations in one JSON patch
+	maxNesting      = 500            // brackets, quotes and templates inside each other
+	maxOperators    = 10_000         // in one expression, where each is a level of the syntax tree
+	maxParsedSize   = 4 * mebibyte   // of a rule file, a JSON patch or a block that rules read
+	maxParsedTokens = 1_000_000      // in one of those
+	maxBlockGrowth  = 1 * mebibyte   // what rules may add to one block
+	maxTotalGrowth  = 128 * mebibyte // and to the whole configuration
+	maxPatchSteps   = 5000           // operations in one JSON patch
 )
 
 const byteOrderMark = "\uFEFF"
@@ -65,13 +65,30 @@ func (f File) checkUTF8() hcl.Diagnostics {
 
 // checkRuleInput vets a rule file or a JSON patch.
 func (f File) checkRuleInput() hcl.Diagnostics {
-	if len(f.Text) > maxRuleSize {
-		return f.errorAt(-1, "File too large", fmt.Sprintf("%s is larger than the limit of %d MiB.", f.Name, maxRuleSize/mebibyte))
+	if limit := sizeExcess(string(f.Text)); limit != "" {
+		return f.errorAt(-1, "File too large", fmt.Sprintf("%s is larger than the limit of %s.", f.Name, limit))
 	}
 	if diags := f.Check(); diags != nil {
 		return diags
 	}
 	return f.checkUTF8()
+}
+
+// sizeExcess names the limit that makes text too large to parse, if one does.
+func sizeExcess(text string) string {
+	if len(text) > maxParsedSize {
+		return fmt.Sprintf("%d MiB", maxParsedSize/mebibyte)
+	}
+	tokens := 0
+	for s := (scanner{text: text}); len(text) > maxParsedTokens && s.more(); tokens++ {
+		if s.at += len(indentation(text[s.at:])); s.name() == "" {
+			s.at++
+		}
+	}
+	if tokens > maxParsedTokens {
+		return fmt.Sprintf("%d words and symbols", maxParsedTokens)
+	}
+	return ""
 }
 
 func (f File) checkLimit(s *scanner) hcl.Diagnostics {

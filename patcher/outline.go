@@ -143,8 +143,13 @@ func (s *scanner) label() (string, bool) {
 
 // syntaxError lets the parser explain why no block starts at an offset.
 func (d *document) syntaxError(offset int) hcl.Diagnostics {
-	text := d.Text[offset:min(offset+maxBlockSize, len(d.Text))]
-	if _, diags := hclsyntax.ParseConfig(text, d.Name, d.position(offset)); diags.HasErrors() {
+	const sample = 256 << 10
+	end := min(offset+sample, len(d.Text))
+	_, diags := hclsyntax.ParseConfig(d.Text[offset:end], d.Name, d.position(offset))
+	switch {
+	case diags.HasErrors() && end < len(d.Text) && diags[0].Subject.End.Byte > end-sample/2:
+		return d.errorAt(offset, "Invalid block", "The block that starts here has a bracket, string or comment that does not end.")
+	case diags.HasErrors():
 		return diags[:1]
 	}
 	return d.errorAt(offset, "Block expected", "Only blocks can stand at the top level of a configuration file.")

@@ -18,7 +18,6 @@ func (t *target) patch(growth *atomic.Int64) {
 		return
 	}
 	root := &place{element: element{body: merged}}
-	var last *operation
 	for _, r := range t.rules {
 		ok, open, err := holds(r.conditions, t, root)
 		if err != nil && !t.report(err, open.subject, r.continueOnError, "The rule") {
@@ -34,15 +33,17 @@ func (t *target) patch(growth *atomic.Int64) {
 				r.declared, false, "")
 			return
 		}
-		for _, last = range r.operations {
-			e := &editor{op: last, target: t, root: root, growth: growth}
-			if err := e.attempt(r.continueOnError); err != nil && !t.report(err, last.subject, r.continueOnError, "The operation") {
+		for _, op := range r.operations {
+			e := &editor{op: op, target: t, root: root, growth: growth}
+			if err := e.attempt(r.continueOnError); err != nil && !t.report(err, op.subject, r.continueOnError, "The operation") {
 				return
 			}
 		}
 	}
-	if err := t.finish(merged); err != nil {
-		t.report(err, last.declared, false, "")
+	for i, b := range t.blocks {
+		if merged.layers[i].source() != b.text() {
+			t.changed = append(t.changed, changedBlock{b, editsOf(merged.layers[i], b)})
+		}
 	}
 }
 
@@ -100,23 +101,20 @@ func (t *target) withoutEnvironment(message string) string {
 	return message
 }
 
-// finish collects the edits of each block that changed, and parses it once more:
-// text that the engine cannot read must never leave this package.
-func (t *target) finish(merged *body) error {
-	edits := make([][]edit, len(t.blocks))
-	for i, b := range t.blocks {
-		result := b.node(merged.layers[i].source())
-		if result.text == b.text() {
-			continue
+// verify parses each changed block once more, since text that the engine cannot
+// read must never leave this package.
+func (t *target) verify() {
+	for _, c := range t.changed {
+		result := c.node(c.result())
+		err := checkNesting(result.text, result.json)
+		if err == nil {
+			if diags := result.parse(); diags.HasErrors() {
+				// Only the summary, since a detail may quote text from the environment.
+				err = fail("Invalid result", "the rules give text that does not parse: %s.", diags[0].Summary)
+			}
 		}
-		if err := checkNesting(result.text, result.json); err != nil {
-			return err
+		if err != nil {
+			t.report(err, c.edits[len(c.edits)-1].by[0].declared, false, "")
 		}
-		if diags := result.parse(); diags.HasErrors() {
-			// Only the summary, since a detail may quote text from the environment.
-			return fail("Invalid result", "the rules give text that does not parse: %s.", diags[0].Summary)
-		}
-		edits[i], t.edits = editsOf(merged.layers[i], b), edits
 	}
-	return nil
 }

@@ -21,8 +21,8 @@ type target struct {
 	growth int      // in bytes
 
 	// What patching it came to.
-	edits [][]edit // of each block
-	diags hcl.Diagnostics
+	changed []changedBlock
+	diags   hcl.Diagnostics
 }
 
 // A scheduled rule is one that matches a target.
@@ -79,9 +79,8 @@ func (b *block) alias() string {
 
 // parse returns the block's body.
 func (b *block) parse() (*node, hcl.Diagnostics) {
-	if b.end-b.start > maxBlockSize {
-		return nil, b.doc.errorAt(-1, "Block too large",
-			fmt.Sprintf("The block at %s is larger than the limit of %d MiB for one that rules read.", b.where(), maxBlockSize/mebibyte))
+	if limit := sizeExcess(b.text()); limit != "" {
+		return nil, b.doc.errorAt(-1, "Block too large", fmt.Sprintf("The block at %s is larger than the limit of %s for one that rules read.", b.where(), limit))
 	}
 	n := b.node(b.text())
 	diags := n.parse()

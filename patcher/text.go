@@ -98,6 +98,11 @@ func (n *node) argument(indent string) string {
 // operand is like argument, and also binds tighter than any operator or index.
 func (n *node) operand(indent string) string {
 	text := n.argument(indent)
+	if s := (scanner{text: text, at: 1}); strings.HasPrefix(text, "[") {
+		if s.code(']'); !s.more() {
+			return text // a list, which may be long, need not be parsed
+		}
+	}
 	if n.json || text != n.text && n.is(leafShape) {
 		n = expression(text)
 	}

@@ -144,8 +144,8 @@ func (v *value) at(t *target, p *place) (*node, error) {
 		}
 		text.WriteString(v.text[at:h.start])
 		text.WriteString(filling)
-		if at = h.end; text.Len() > maxBlockSize {
-			return nil, fail(tooLarge, "the value has grown past the limit of %d MiB.", maxBlockSize/mebibyte)
+		if at = h.end; text.Len() > maxParsedSize {
+			return nil, fail(tooLarge, "the value has grown past the limit of %d MiB.", maxParsedSize/mebibyte)
 		}
 	}
 	text.WriteString(v.text[at:])
