@@ -13,9 +13,7 @@ func restricted(in *guard.Input) {
 	in.Cluster.UID, in.Cluster.Restricted, in.Cluster.Problem = "", true, "no permission"
 }
 
-func createdBy(address string) option {
-	return func(in *guard.Input) { in.Policy.CreatedBy = address }
-}
+func createdByK3d(in *guard.Input) { in.Policy.CreatedBy = "uds_package.k3d" }
 
 func TestClusterUnreachable(t *testing.T) {
 	refused, warned := list("block cluster-unreachable"), list("warn cluster-unreachable")
@@ -54,12 +52,12 @@ func TestWrongCluster(t *testing.T) {
 		{name: "the right one", changes: updates, cluster: list(podinfo), with: []option{pinnedTo(uid), stampedOn(uid)}},
 		{name: "a configuration without the provider", with: []option{pinnedTo("A")}},
 
-		{name: "about to be created", changes: bootstrap, cluster: list(podinfo), with: []option{pinnedTo("A"), createdBy("uds_package.k3d")}},
-		{name: "about to be created, and not there", changes: bootstrap, with: []option{unreachable, createdBy("uds_package.k3d")}},
-		{name: "about to be created, but updates still count", changes: plan(bootstrap[0], updates[0]), with: []option{pinnedTo("A"), createdBy("uds_package.k3d")}, want: refused},
-		{name: "created already", changes: plan(keep("k3d", "hook"), bootstrap[1]), cluster: list(podinfo), with: []option{createdBy("uds_package.k3d")},
+		{name: "about to be created", changes: bootstrap, cluster: list(podinfo), with: []option{pinnedTo("A"), createdByK3d}},
+		{name: "about to be created, and not there", changes: bootstrap, with: []option{unreachable, createdByK3d}},
+		{name: "about to be created, but updates still count", changes: plan(bootstrap[0], updates[0]), with: []option{pinnedTo("A"), createdByK3d}, want: refused},
+		{name: "created already", changes: plan(keep("k3d", "hook"), bootstrap[1]), cluster: list(podinfo), with: []option{createdByK3d},
 			want: list("block already-deployed p")},
-		{name: "about to be created, with one package twice", changes: append(plan(create("q", "podinfo-1.0.0")), bootstrap...), with: []option{createdBy("uds_package.k3d")},
+		{name: "about to be created, with one package twice", changes: append(plan(create("q", "podinfo-1.0.0")), bootstrap...), with: []option{createdByK3d},
 			want: list("block duplicate-identity q")},
 	})
 }
@@ -67,7 +65,7 @@ func TestWrongCluster(t *testing.T) {
 func TestSourceUnverified(t *testing.T) {
 	refused, warned := list("block source-unverified p"), list("warn source-unverified p")
 	upgrade := func(source string) []change { return plan(update("p", "podinfo", source)) }
-	pending := sourceIs("p", guard.Source{Pending: true, Awaits: list(`terraform_data.build["a"]`)})
+	pending := sourceIs(guard.Source{Pending: true, Awaits: list(`terraform_data.build["a"]`)})
 	scenarios := []scenario{
 		{name: "unreadable", changes: upgrade("gone-1"), with: []option{planning}, want: refused, says: list("(gone-1)", `allow "source-unverified"`)},
 		{name: "unreadable in a replacement", changes: plan(replace("p", "podinfo", "gone-1")), want: refused},
@@ -75,8 +73,8 @@ func TestSourceUnverified(t *testing.T) {
 		{name: "left out by the caller", changes: upgrade("podinfo-2.0.0"), with: []option{func(in *guard.Input) { in.Sources = nil }}, want: refused},
 		{name: "pending", changes: upgrade("built-1"), with: []option{pending}, want: refused, says: list(`tf apply -target='terraform_data.build["a"]'`)},
 		{name: "pending in a plan", changes: upgrade("built-1"), with: []option{pending, planning}, want: warned},
-		{name: "put off in a plan", changes: upgrade("other-1.0.0"), with: []option{sourceIs("p", guard.Source{Deferred: true}), planning}},
-		{name: "put off in an apply", changes: upgrade("other-1.0.0"), with: []option{sourceIs("p", guard.Source{Deferred: true})}, want: refused},
+		{name: "put off in a plan", changes: upgrade("other-1.0.0"), with: []option{sourceIs(guard.Source{Deferred: true}), planning}},
+		{name: "put off in an apply", changes: upgrade("other-1.0.0"), with: []option{sourceIs(guard.Source{Deferred: true})}, want: refused},
 		{name: "unknown namespace", changes: plan(replace("p", "podinfo", "podinfo-1.0.0").unknown("namespace")), want: warned},
 		{name: "sensitive", changes: plan(update("p", "podinfo", "hunter-2").sensitive("source")), want: refused, saysNot: list("hunter")},
 		{name: "with a password", changes: upgrade("oci://me:hun@ter/2@host/pk:1@sha256:00"), want: refused, says: list("oci://host/pk:1@sha256:00"), saysNot: list("hun", "ter/")},

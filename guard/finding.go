@@ -12,6 +12,7 @@ import (
 // Severity is what a finding means for the run.
 type Severity int
 
+// The severities, gravest first.
 const (
 	Block  Severity = iota // the plan must not be applied
 	Warn                   // the plan may be applied

@@ -118,8 +118,9 @@ func pinnedTo(uid string) option { return func(in *guard.Input) { in.Policy.Clus
 
 func stampedOn(uid string) option { return func(in *guard.Input) { in.Stamp.ClusterUID = uid } }
 
-func sourceIs(name string, s guard.Source) option {
-	return func(in *guard.Input) { in.Sources["uds_package."+name] = s }
+// sourceIs stands in for what was read of the source of uds_package.p.
+func sourceIs(s guard.Source) option {
+	return func(in *guard.Input) { in.Sources["uds_package.p"] = s }
 }
 
 func waiving(check, address string) option {

@@ -102,7 +102,7 @@ func TestAlreadyDeployed(t *testing.T) {
 
 func TestPackageMissing(t *testing.T) {
 	gone := plan(update("p", "podinfo", "podinfo-2.0.0"))
-	deferred := sourceIs("p", guard.Source{Deferred: true})
+	deferred := sourceIs(guard.Source{Deferred: true})
 	run(t, []scenario{
 		{name: "source left for the apply", changes: gone, with: []option{noRefresh, planning, deferred}, want: list("warn package-missing p")},
 		{name: "gone since the refresh", changes: gone, with: []option{planning, deferred}, want: list("block package-missing p")},

@@ -38,7 +38,7 @@ func TestWaivers(t *testing.T) {
 		scenario{name: "of another check", changes: plan(update("p", "podinfo", "gone-1")), cluster: list(podinfo), with: []option{waiving("shared-release", "uds_package.p")},
 			want: list("block source-unverified p", "warn unused-waiver")},
 		scenario{name: "that the apply may need", changes: swap, cluster: list(podinfo),
-			with: []option{planning, sourceIs("p", guard.Source{Deferred: true}), waiving("shared-release", "uds_package.p")}},
+			with: []option{planning, sourceIs(guard.Source{Deferred: true}), waiving("shared-release", "uds_package.p")}},
 	))
 }
 

@@ -9,7 +9,7 @@ import (
 // sourceHolds reads a source from another of the bed's packages than it names.
 func sourceHolds(t *testing.T, pkg string) option {
 	t.Helper()
-	return sourceIs("p", scenario{changes: plan(create("p", pkg))}.input(t).Sources["uds_package.p"])
+	return sourceIs(scenario{changes: plan(create("p", pkg))}.input(t).Sources["uds_package.p"])
 }
 
 // Each of these plans was applied by the unguarded provider, and did harm.

@@ -62,7 +62,7 @@ func claimsOf(components []v1alpha1.ZarfComponent, id ID) []claim {
 // With no optional one asked for, it takes the required ones alone. Otherwise
 // Zarf chooses, and adds the first default of each group that has no other choice.
 func selected(pkg *v1alpha1.ZarfPackage, asked []string) []v1alpha1.ZarfComponent {
-	group := func(c v1alpha1.ZarfComponent) string { return cmp.Or(c.DeprecatedGroup, c.Name) } //nolint:staticcheck // Zarf still honours it.
+	group := func(c v1alpha1.ZarfComponent) string { return cmp.Or(c.DeprecatedGroup, c.Name) }
 	chosen := func(c v1alpha1.ZarfComponent) bool { return c.IsRequired() || slices.Contains(asked, c.Name) }
 	defaults := slices.ContainsFunc(asked, func(name string) bool { return isOptional(pkg, name) })
 

@@ -104,7 +104,7 @@ func TestComponentDropped(t *testing.T) {
 			with: []option{rebuilt(func(p *v1alpha1.ZarfPackage) { p.Components[chartComponent].Required = nil })}},
 		{name: "unknown list", changes: plan(upgrade().imported().unknown("optional_components")), want: refused},
 		{name: "unknown list in a plan", changes: plan(upgrade().imported().unknown("optional_components")), with: []option{planning}, want: warned},
-		{name: "source left for the apply", changes: plan(upgrade().imported()), with: []option{planning, sourceIs("p", guard.Source{Deferred: true})}, want: warned},
+		{name: "source left for the apply", changes: plan(upgrade().imported()), with: []option{planning, sourceIs(guard.Source{Deferred: true})}, want: warned},
 		{name: "it has no release", changes: plan(upgrade()), want: warned,
 			with: []option{editing(func(r *guard.Record) { r.DeployedComponents[extraComponent].InstalledCharts = nil })}},
 

@@ -137,12 +137,12 @@ func (d *definition) asPackage() *v1alpha1.ZarfPackage {
 			Name:            c.Name,
 			Required:        new(c.Required || d.APIVersion == v1beta1.APIVersion && !c.Optional),
 			Default:         c.Default,
-			DeprecatedGroup: c.Group, //nolint:staticcheck // Zarf still honours it.
+			DeprecatedGroup: c.Group,
 			Only:            v1alpha1.ZarfComponentOnlyTarget{LocalOS: cmp.Or(c.Only.OS, c.Target.OS)},
 			Images:          make([]string, len(c.Images)),
 			Repos:           make([]string, len(c.Repos)+len(c.Repositories)),
 			ImageArchives:   make([]v1alpha1.ImageArchive, len(c.ImageArchives)),
-			DataInjections:  make([]v1alpha1.ZarfDataInjection, len(c.DataInjections)), //nolint:staticcheck // As above.
+			DataInjections:  make([]v1alpha1.ZarfDataInjection, len(c.DataInjections)),
 			HealthChecks:    make([]v1alpha1.NamespacedObjectKindReference, len(c.HealthChecks)),
 		}
 		for _, chart := range c.Charts {

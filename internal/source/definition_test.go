@@ -43,14 +43,15 @@ func meaningOf(text string) string {
 	if err != nil {
 		return err.Error()
 	}
-	s := pkg.Metadata.Name + " " + pkg.Metadata.AggregateChecksum
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s %s", pkg.Metadata.Name, pkg.Metadata.AggregateChecksum)
 	for _, c := range pkg.Components {
-		s += fmt.Sprintf("; %s required=%t cluster=%t os=%s", c.Name, c.IsRequired(), c.RequiresCluster(), c.Only.LocalOS)
+		fmt.Fprintf(&b, "; %s required=%t cluster=%t os=%s", c.Name, c.IsRequired(), c.RequiresCluster(), c.Only.LocalOS)
 		for _, chart := range c.Charts {
-			s += " " + chart.Namespace + "/" + chart.ReleaseName
+			fmt.Fprintf(&b, " %s/%s", chart.Namespace, chart.ReleaseName)
 		}
 	}
-	return s
+	return b.String()
 }
 
 func TestDefinitions(t *testing.T) {

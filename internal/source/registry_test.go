@@ -123,8 +123,11 @@ func TestDockerCredentials(t *testing.T) {
 	}
 }
 
+// A tampering changes a registry's answer on its way.
+type tampering func(*http.Response)
+
 // behindTLS puts an HTTPS proxy before a registry, which passes each answer through tamper.
-func behindTLS(t *testing.T, r *bed.Registry, tamper func(*http.Response)) Location {
+func behindTLS(t *testing.T, r *bed.Registry, tamper tampering) Location {
 	t.Helper()
 	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: r.Host})
 	proxy.ModifyResponse = func(resp *http.Response) error {
@@ -155,7 +158,7 @@ func TestTLS(t *testing.T) {
 
 func TestRegistryFaults(t *testing.T) {
 	r := startRegistry(t, "")
-	failing := func(status int, times int64) func(*http.Response) {
+	failing := func(status int, times int64) tampering {
 		var failed atomic.Int64
 		return func(resp *http.Response) {
 			if failed.Add(1) <= times {
@@ -163,7 +166,7 @@ func TestRegistryFaults(t *testing.T) {
 			}
 		}
 	}
-	rewriting := func(path, from, to string) func(*http.Response) {
+	rewriting := func(path, from, to string) tampering {
 		return func(resp *http.Response) {
 			if strings.Contains(resp.Request.URL.Path, path) {
 				body, _ := io.ReadAll(resp.Body)
@@ -174,7 +177,7 @@ func TestRegistryFaults(t *testing.T) {
 		}
 	}
 	// Without a digest in the header, nothing contradicts a changed index.
-	unsealed := func(from, to string) func(*http.Response) {
+	unsealed := func(from, to string) tampering {
 		return func(resp *http.Response) {
 			resp.Header.Del("Docker-Content-Digest")
 			rewriting("/1.0.0", from, to)(resp)
@@ -182,7 +185,7 @@ func TestRegistryFaults(t *testing.T) {
 	}
 	const wrongDigest = "the registry served content that does not match its digest"
 	for name, c := range map[string]struct {
-		tamper func(*http.Response)
+		tamper tampering
 		want   string
 	}{
 		"403":              {failing(403, 9), "the registry answered 403 Forbidden; log in"},
