@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"strconv"
+	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -39,31 +40,40 @@ func (s *Supervisor) HandOff(c Command, stdio [3]*os.File, launch Launcher) (int
 		return 0, err
 	}
 	o := orders{Path: c.Path, Args: c.Args, Env: c.Env, Group: syscall.Getpgrp()}
+	// Whatever else tf starts would inherit these too, and keep the engine's
+	// output open. So they are closed as soon as the hand-off has them.
+	var lent []int
+	reclaim := sync.OnceFunc(func() {
+		for _, fd := range lent {
+			_ = syscall.Close(fd)
+		}
+	})
+	defer reclaim()
 	for i, f := range stdio {
 		if o.Stdio[i], err = inheritable(f); err != nil {
 			return 0, err
 		}
-		defer syscall.Close(o.Stdio[i]) //nolint:errcheck // a duplicate
+		lent = append(lent, o.Stdio[i])
 	}
 	pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
 	if err != nil {
 		return 0, err
 	}
 	syscall.CloseOnExec(pair[0])
+	lent = append(lent, pair[1])
 	near := os.NewFile(uintptr(pair[0]), "hand-off")
 
 	greeted := make(chan error, 1)
 	go func() {
 		defer near.Close() //nolint:errcheck // closing it is what dismisses a hand-off that is not let through
-		greeted <- s.greet(near, o)
+		greeted <- s.greet(near, o, reclaim)
 	}()
 	// Never cancelled: terraform-exec kills the engine a minute after that.
 	launchErr := launch(context.Background(), self, map[string]string{
 		roleVariable:    "handoff",
 		handoffVariable: strconv.Itoa(pair[1]),
 	})
-	_ = syscall.Shutdown(pair[1], syscall.SHUT_RDWR) // ends greet if the hand-off never answered
-	_ = syscall.Close(pair[1])
+	reclaim() // ends greet if the hand-off never answered
 	greetErr := <-greeted
 	s.release()
 	switch {
@@ -78,7 +88,7 @@ func (s *Supervisor) HandOff(c Command, stdio [3]*os.File, launch Launcher) (int
 
 // greet sends the orders and waits until the hand-off is back in tf's process
 // group. Only then, and only if no signal has come, may it start the engine.
-func (s *Supervisor) greet(conn *os.File, o orders) error {
+func (s *Supervisor) greet(conn *os.File, o orders, started func()) error {
 	var pid int
 	enc := gob.NewEncoder(conn)
 	if err := enc.Encode(o); err != nil {
@@ -87,6 +97,7 @@ func (s *Supervisor) greet(conn *os.File, o orders) error {
 	if err := gob.NewDecoder(conn).Decode(&pid); err != nil {
 		return err
 	}
+	started()
 	return s.adopt(func() (*os.Process, error) {
 		if !s.witness.alive() {
 			s.cancel(ErrInterrupted) // a signal to the group is on its way to tf

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package dropin
+
+func withoutPrivilege(start func() error) error { return start() }
