@@ -9,6 +9,7 @@ import (
 
 	"github.com/tapguard/tapguard/internal/args"
 	"github.com/tapguard/tapguard/internal/engine"
+	"github.com/tapguard/tapguard/internal/planfile"
 	"github.com/tapguard/tapguard/internal/process"
 	"github.com/tapguard/tapguard/internal/shadow"
 	"github.com/tapguard/tapguard/internal/transcript"
@@ -87,10 +88,15 @@ func (s *session) makePlan(to audience, flags args.Flags) (bool, error) {
 	flags = flags.With("out", s.planPath()).WithOn("detailed-exitcode")
 	// In automation the engine leaves out its footer, which would name that file.
 	err := status(s.runPatched(to, flags.Line("plan"), "TF_IN_AUTOMATION=1"))
-	if errors.Is(err, exitChanges) {
-		return true, nil
+	changes := errors.Is(err, exitChanges)
+	if err != nil && !changes {
+		return false, err
 	}
-	return false, err
+	// The engines overlook a failure to write the end of the file.
+	if _, err := planfile.ReadStamp(s.planPath()); err != nil {
+		return false, fmt.Errorf("the plan in %s was cut short, as when the disk is full: %w", os.TempDir(), err)
+	}
+	return changes, nil
 }
 
 // showJSON returns the engine's JSON for a plan file or, with none, for state.

@@ -16,7 +16,7 @@ import (
 )
 
 // waits is a script that says it has started, and ends when it is told to.
-const waits = `touch %[1]s/started; while [ ! -e %[1]s/release ] && [ -d %[1]s ]; do sleep 0.05; done`
+const waits = `trap '' INT; touch %[1]s/started; while [ ! -e %[1]s/release ] && [ -d %[1]s ]; do sleep 0.05; done`
 
 // slow sets up an apply that stops in the middle of its second resource.
 func (s *site) slow(extra string) {
@@ -51,7 +51,7 @@ func (s *site) start(args ...string) *exec.Cmd {
 
 func (s *site) await(what string, done func() bool) {
 	s.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !done(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			output, _ := os.ReadFile(s.path("../output"))
 			s.Fatalf("gave up waiting for %s\n%s", what, output)
@@ -247,7 +247,9 @@ func TestFullDiskChangesNothing(t *testing.T) {
 		before := s.read("terraform.tfstate")
 		for _, limited := range []string{`ulimit -f 0; "$0" destroy -auto-approve`, `ulimit -f 1; "$0" destroy -auto-approve`, `ulimit -f 1; "$0" apply saved`} {
 			_, stderr := s.run(1, "sh", "-c", limited, s.tf)
-			s.contains(strings.Join(strings.Fields(stderr), " "), "large")
+			if !strings.Contains(stderr, "large") && !strings.Contains(stderr, "disk is full") {
+				s.Errorf("no cause in:\n%s", stderr)
+			}
 			if s.read("terraform.tfstate") != before {
 				s.Fatalf("%s changed the state", limited)
 			}
