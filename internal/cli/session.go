@@ -91,7 +91,8 @@ func (s *session) planPath() string { return s.private.Join("plan") }
 // TF_CLI_ARGS is in line already, so it must not be folded in again.
 func (s *session) command(line []string, settings ...string) process.Command {
 	env := engine.With(engine.Without(s.env, args.EnvNames(line[0])...), settings...)
-	return process.Command{Path: s.engine.Path, Args: withChdir(s.inv.Chdir, line), Env: env}
+	// With the lock, an engine that outlives tf keeps its files from the sweep.
+	return process.Command{Path: s.engine.Path, Args: withChdir(s.inv.Chdir, line), Env: env, Hold: s.private.Lock}
 }
 
 func withChdir(dir string, line []string) []string {

@@ -28,7 +28,6 @@ const (
 // its exit code.
 func (s *session) runPatched(to audience, line []string, settings ...string) (int, error) {
 	cmd := s.command(line, settings...)
-	cmd.Hold = s.private.Lock // an engine that outlives tf keeps its files
 	if !s.patched() {
 		return s.runFor(to, cmd)
 	}

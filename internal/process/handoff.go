@@ -28,7 +28,7 @@ type orders struct {
 	Stdio     [3]int
 }
 
-// HandOff is Run for a command that launch starts.
+// HandOff is Run for a command that launch starts. c.Hold must be set.
 //
 // terraform-exec kills the engine when its parent dies, puts it in a process
 // group of its own, reads its output through pipes, and drops TF_WORKSPACE,
@@ -49,12 +49,14 @@ func (s *Supervisor) HandOff(c Command, stdio [3]*os.File, launch Launcher) (int
 		}
 	})
 	defer reclaim()
-	for i, f := range stdio {
-		if o.Stdio[i], err = inheritable(f); err != nil {
+	for _, f := range append(stdio[:], c.Hold) {
+		fd, err := inheritable(f)
+		if err != nil {
 			return 0, err
 		}
-		lent = append(lent, o.Stdio[i])
+		lent = append(lent, fd)
 	}
+	copy(o.Stdio[:], lent)
 	pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
 	if err != nil {
 		return 0, err
