@@ -1,0 +1,5 @@
+terraform {
+  required_providers {
+    uds = { source = "defenseunicorns/uds" }
+  }
+}
