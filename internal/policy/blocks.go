@@ -38,7 +38,7 @@ func (p *Policy) readCluster(block *hcl.Block) hcl.Diagnostics {
 	return diags
 }
 
-var providerSource = regexp.MustCompile(`^([^/\s]+/)?[\pL\pN_-]+/[\pL\pN-]+$`)
+var providerSource = regexp.MustCompile(`^([^/\s]+/)?[\w-]+/[\w-]+$`)
 
 func (p *Policy) readProvider(block *hcl.Block) hcl.Diagnostics {
 	c := guard.Constraint{Provider: block.Labels[0], At: position(block)}
