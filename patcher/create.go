@@ -22,7 +22,7 @@ func (e *editor) createParents(p *place) (*place, error) {
 		case next.isIndex():
 			return nil, p.reached()
 		}
-		if err := p.put(e, parent); err != nil {
+		if err := p.create(e, parent); err != nil {
 			return nil, err
 		}
 		rest := append([]segment{next}, p.rest[1:]...)
@@ -37,4 +37,12 @@ func (e *editor) createParents(p *place) (*place, error) {
 		p = places[0]
 	}
 	return p, p.reached()
+}
+
+// create puts an empty block or object at p, for the path to go on into.
+func (p *place) create(e *editor, empty *node) error {
+	if err := p.put(e, empty); err != nil || p.exists() {
+		return err
+	}
+	return fail("Path not found", "%s names no block. A dynamic block is found under its label, as in /port/0.", p)
 }

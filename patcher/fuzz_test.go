@@ -59,26 +59,42 @@ func FuzzPath(f *testing.F) {
 		f.Add(path, "/a/0", uint8(len(path)))
 		f.Add("/rule/0", path, uint8(len(path)+6))
 	}
-	f.Fuzz(func(t *testing.T, path, from string, choice uint8) {
-		at := "path = " + quoted(path) + "\n"
-		var operations []string
-		for _, verb := range []string{"add", "set", "replace", "merge", "append"} {
-			operations = append(operations, verb+" {\n"+at+"value = { b = [tap.name], c = null }\n}\n", verb+" {\n"+at+"value {\nn = 2\nm {}\n}\n}\n")
+	f.Fuzz(tryPaths)
+}
+
+// TestLikelyPaths walks the paths that a fuzzer is slow to spell.
+func TestLikelyPaths(t *testing.T) {
+	for seed := range 700 {
+		g := seeded(seed)
+		path := func() string {
+			return pick(g, "", "/a", "/o", "/j", "/rule", "/lifecycle", "/provisioner", "/dynamic", "/*", "/new") +
+				pick(g, "", "/0", "/0", "/1", "/-1", "/-", "/*", "/b=1", "/n=1", "/k", "/~1", "/rule") +
+				pick(g, "", "", "", "/0", "/c", "/n", "/*", "/ignore_changes", "/precondition", "/c/-", "/m/0/x")
 		}
-		operations = append(operations,
-			operation("remove", "path", quoted(path)),
-			operation("move", "path", quoted(path), "from", quoted(from)),
-			operation("copy", "path", quoted(path), "from", quoted(from)),
-			operation("set", "path", quoted(path), "value", "[tap.old]"),
-			operation("append", "path", quoted(path), "key", `"b"`, "value", "{ b = 1 }"),
-			operation("json_patch", "path", quoted(path), "file", `"patch.json"`),
-			operation("when", "path", quoted(from), "equals", "[1]")+operation("when", "path", quoted(path), "matches", `"1"`)+operation("remove", "path", `"/a"`),
-		)
-		op := operations[int(choice)%len(operations)]
-		_, _ = project{
-			"tap.hcl":    "tap {\npath_syntax = \"selector\"\ncontinue_on_error = true\n}\n" + ruleOf(op, op),
-			"patch.json": marshal([]any{map[string]any{"op": pick(seeded(len(path)), "add", "replace", "remove", "copy", "move", "test"), "path": from, "from": path, "value": map[string]any{"n": 1}}}),
-			"main.tf": `resource "t" "x" {
+		tryPaths(t, path(), path(), uint8(seed))
+	}
+}
+
+func tryPaths(t *testing.T, path, from string, choice uint8) {
+	at := "path = " + quoted(path) + "\n"
+	var operations []string
+	for _, verb := range []string{"add", "set", "replace", "merge", "append"} {
+		operations = append(operations, verb+" {\n"+at+"value = { b = [tap.name], c = null }\n}\n", verb+" {\n"+at+"value {\nn = 2\nm {}\n}\n}\n")
+	}
+	operations = append(operations,
+		operation("remove", "path", quoted(path)),
+		operation("move", "path", quoted(path), "from", quoted(from)),
+		operation("copy", "path", quoted(path), "from", quoted(from)),
+		operation("set", "path", quoted(path), "value", "[tap.old]"),
+		operation("append", "path", quoted(path), "key", `"b"`, "value", "{ b = 1 }"),
+		operation("json_patch", "path", quoted(path), "file", `"patch.json"`),
+		operation("when", "path", quoted(from), "equals", "[1]")+operation("when", "path", quoted(path), "matches", `"1"`)+operation("remove", "path", `"/a"`),
+	)
+	op := operations[int(choice)%len(operations)]
+	_, _ = project{
+		"tap.hcl":    "tap {\npath_syntax = \"selector\"\ncontinue_on_error = true\n}\n" + ruleOf(op, op),
+		"patch.json": marshal([]any{map[string]any{"op": pick(seeded(len(path)), "add", "replace", "remove", "copy", "move", "test"), "path": from, "from": path, "value": map[string]any{"n": 1}}}),
+		"main.tf": `resource "t" "x" {
   a = [{ b = 1, c = [] }, null]
   o = { "/" = local.o }
   rule { n = 1 }
@@ -88,11 +104,10 @@ func FuzzPath(f *testing.F) {
   provisioner "file" {}
   lifecycle { ignore_changes = [a] }
 }`,
-			"y.tf.json": `{"resource": {"t": {"y": {"a": [{"b": 1, "c": []}, null], "o": {"/": "${local.o}"}, "j": {"k": {}}, "rule": [{"n": 1}],
+		"y.tf.json": `{"resource": {"t": {"y": {"a": [{"b": 1, "c": []}, null], "o": {"/": "${local.o}"}, "j": {"k": {}}, "rule": [{"n": 1}],
 				"dynamic": {"rule": {"content": {}}}, "provisioner": {"file": [{}]}, "lifecycle": []}}}}`,
-			"override.tf.json": `{"resource": {"t": {"x": {"j": {"k": 1}, "lifecycle": {"ignore_changes": ["o"]}}}}}`,
-		}.patch(t)
-	})
+		"override.tf.json": `{"resource": {"t": {"x": {"j": {"k": 1}, "lifecycle": {"ignore_changes": ["o"]}}}}}`,
+	}.patch(t)
 }
 
 // FuzzTextStaysText passes text through tap.env, a JSON patch and tap.old.

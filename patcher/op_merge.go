@@ -62,7 +62,7 @@ func mergeBlocks(e *editor, p *place, patch *node) error {
 		return mergeItems(e, p, patch)
 	}
 	if blocks := p.asBlocks(); !p.exists() || blocks != nil && blocks.size() == 0 {
-		if err := p.put(e, emptyBody(patch.labels)); err != nil {
+		if err := p.create(e, emptyBody(patch.labels)); err != nil {
 			return err
 		}
 		return mergeBlocks(e, p, patch)
