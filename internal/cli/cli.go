@@ -20,6 +20,7 @@ type exit int
 
 func (e exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
 
+//nolint:errname // they are exit codes first
 const (
 	exitFailed  exit = 1
 	exitChanges exit = 2 // the engine's, under -detailed-exitcode; never used for a failure

@@ -11,14 +11,14 @@ import (
 
 // verifyPlan runs the guards on the private plan file.
 func (s *session) verifyPlan(request verify.Request) (verify.Result, error) {
+	if !request.Saved && !s.guarded() {
+		stamp, err := verify.BlankStamp()
+		return verify.Result{Stamp: stamp}, s.unlessInterrupted(err)
+	}
 	if s.shown == nil {
-		// A plan just made from a directory with nothing to guard needs only its stamp.
-		s.shown = []byte(`{"format_version":"1.0"}`)
-		if request.Saved || s.guarded() {
-			var err error
-			if s.shown, err = s.showJSON(s.planPath()); err != nil {
-				return verify.Result{}, s.unlessInterrupted(err)
-			}
+		var err error
+		if s.shown, err = s.showJSON(s.planPath()); err != nil {
+			return verify.Result{}, s.unlessInterrupted(err)
 		}
 	}
 	selection, err := versions.Select(s.dir, s.planPath(), s.release.Tofu())

@@ -74,13 +74,14 @@ func parseInterspersed(flags *flag.FlagSet, words []string) ([]string, error) {
 }
 
 func groupHelp(group string) string {
-	help := fmt.Sprintf("Usage: tf [-chdir=DIR] %s COMMAND [options]\n\nCommands:\n", group)
+	var help strings.Builder
+	fmt.Fprintf(&help, "Usage: tf [-chdir=DIR] %s COMMAND [options]\n\nCommands:\n", group)
 	for _, c := range ownCommands {
 		if c.group == group {
-			help += fmt.Sprintf("  %-10s %s\n", c.name, c.synopsis)
+			fmt.Fprintf(&help, "  %-10s %s\n", c.name, c.synopsis)
 		}
 	}
-	return help
+	return help.String()
 }
 
 func (c ownCommand) help(flags *flag.FlagSet) string {

@@ -23,24 +23,17 @@ func (s *session) plan() error {
 	changes, err := s.makePlan(toUser, s.flags.Without("out", "detailed-exitcode"))
 	if err != nil {
 		// The engine saves a failed plan too, to be shown but never applied.
-		if _, statErr := os.Stat(s.planPath()); statErr == nil && out != "" && errors.Is(err, exitFailed) {
-			_ = s.savePlan(out) // the plan's own error matters more
+		if stamp, stampErr := verify.BlankStamp(); stampErr == nil && errors.Is(err, exitFailed) {
+			_ = s.savePlan(out, stamp) // there may be none, and the plan's own error matters more
 		}
 		return err
 	}
 	stamp, err := s.guardPlan(verify.Request{Refreshed: !s.flags.Off("refresh")}, s.report)
-	if err == nil && out != "" {
-		if err = planfile.WriteStamp(s.planPath(), stamp); err == nil {
-			err = s.savePlan(out)
-		}
+	if err == nil {
+		err = s.savePlan(out, stamp)
 	}
 	if err != nil {
-		// An older plan in that place would be taken for this one.
-		if info, statErr := os.Lstat(s.dir.Abs(out)); out != "" && statErr == nil && info.Mode().IsRegular() {
-			if err := os.Remove(s.dir.Abs(out)); err != nil {
-				s.say(severityWarning, "an older plan is still in place: "+err.Error())
-			}
-		}
+		s.removePlan(out)
 		return err
 	}
 
@@ -60,14 +53,28 @@ func (s *session) plan() error {
 	return nil
 }
 
-// savePlan copies the private plan to out, which may be a link or a device.
-func (s *session) savePlan(out string) error {
-	plan, err := os.ReadFile(s.planPath())
+// savePlan stamps the private plan and copies it to out, which may be a link or
+// a device. With no out it does nothing.
+func (s *session) savePlan(out string, stamp []byte) error {
+	if out == "" {
+		return nil
+	}
+	plan, err := planfile.Stamped(s.planPath(), stamp)
 	if err == nil {
-		err = os.WriteFile(s.dir.Abs(out), plan, 0o666) //nolint:gosec // the engine's mode, under the user's umask
+		err = os.WriteFile(s.dir.Abs(out), plan, 0o666) // the engine's mode, under the user's umask
 	}
 	if err != nil {
 		return fmt.Errorf("writing the plan file: %w", err)
 	}
 	return nil
+}
+
+// removePlan removes an older plan at out, which would be taken for this one.
+func (s *session) removePlan(out string) {
+	if info, err := os.Lstat(s.dir.Abs(out)); err != nil || !info.Mode().IsRegular() {
+		return
+	}
+	if err := os.Remove(s.dir.Abs(out)); err != nil {
+		s.say(severityWarning, "an older plan is still in place: "+err.Error())
+	}
 }

@@ -22,6 +22,8 @@ type project struct {
 	dir      workdir.Dir
 	cfg      *config.Config
 	policy   policy.Policy
+	// guarded reports whether there is anything to guard.
+	guarded func() bool
 	// ruleDiags are left for the command to report, as a saved plan does not
 	// depend on today's rules.
 	ruleDiags hcl.Diagnostics
@@ -64,9 +66,8 @@ func (a *app) load(configDir string) (*project, error) {
 	if p.policy, diags = policy.Parse(p.cfg.RuleFiles); diags.HasErrors() && p.ruleDiags.HasErrors() {
 		diags = p.ruleDiags // a syntax error is in both
 	}
+	p.guarded = sync.OnceValue(func() bool { return p.policy.Present() || verify.UsesUDS(p.cfg) })
 	return p, a.diagnose(p.cfg, diags)
 }
 
 func (p *project) patched() bool { return len(p.cfg.Patched) > 0 }
-
-func (p *project) guarded() bool { return p.policy.Present() || verify.UsesUDS(p.cfg) }

@@ -13,6 +13,7 @@ import (
 	"github.com/tapguard/tapguard/internal/process"
 	"github.com/tapguard/tapguard/internal/shadow"
 	"github.com/tapguard/tapguard/internal/transcript"
+	"github.com/tapguard/tapguard/internal/workdir"
 )
 
 // An audience is who gets an engine command's output.
@@ -130,8 +131,23 @@ func (s *session) applyPlan(flags args.Flags, edit transcript.Edit) (process.Rel
 	if err != nil {
 		return process.Relayed{}, err
 	}
+	if state := s.localState(s.flags); state != nil {
+		defer s.safeguard(state.Write)()
+	}
 	code, err := s.supervisor.HandOff(cmd, [3]*os.File{os.Stdin, relay.Stdout, relay.Stderr}, engine.ApplyPlan(s.planPath()))
 	return relay.Wait(), status(code, err)
+}
+
+// safeguard watches over a local state file until the returned function is called.
+func (s *session) safeguard(state string) func() {
+	finish := workdir.Safeguard(s.supervisor.Context(), s.dir.Abs(state))
+	return func() {
+		if restored, err := finish(); err != nil {
+			s.say(severityError, fmt.Sprintf("%s may be incomplete after the interrupt: %v", state, err))
+		} else if restored {
+			s.say(severityWarning, fmt.Sprintf("the engine ended while writing %s; tf put back the last whole version", state))
+		}
+	}
 }
 
 // trace says, for each line of a patched file that the engine has named, where

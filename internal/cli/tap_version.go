@@ -25,7 +25,7 @@ func tapVersion(*app, *flag.FlagSet) func([]string) error {
 		e, err := engine.Find()
 		if err != nil {
 			fmt.Println(err)
-			return nil //nolint:nilerr // see above
+			return nil
 		}
 		release, err := e.Release(context.Background())
 		if err != nil {

@@ -42,16 +42,13 @@ func ReadStamp(path string) ([]byte, error) {
 // ReadLock returns the lock file inside the plan, or nil if it has none.
 func ReadLock(path string) ([]byte, error) { return readEntry(path, lockEntry) }
 
-// WriteStamp adds stamp, which is JSON, to the plan, in place of any it had.
-func WriteStamp(path string, stamp []byte) error {
+// Stamped returns the plan with stamp, which is JSON, in place of any it had.
+func Stamped(path string, stamp []byte) ([]byte, error) {
 	stamped, err := stampArchive(path, stamp)
 	if errors.Is(err, zip.ErrFormat) {
-		stamped, err = stampEnvelope(path, stamp)
+		return stampEnvelope(path, stamp)
 	}
-	if err != nil {
-		return fmt.Errorf("stamping the plan: %w", err)
-	}
-	return os.WriteFile(path, stamped, 0o600)
+	return stamped, err
 }
 
 func readEntry(path, name string) ([]byte, error) {

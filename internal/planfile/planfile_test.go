@@ -40,8 +40,12 @@ func TestStampReplacesTheOldOne(t *testing.T) {
 		if stamp, err := ReadStamp(path); stamp != nil || err != nil {
 			t.Fatal(stamp, err)
 		}
-		if err := errors.Join(WriteStamp(path, []byte(`{"n":1}`)), WriteStamp(path, []byte(`{"n":2}`))); err != nil {
-			t.Fatal(err)
+		for _, stamp := range []string{`{"n":1}`, `{"n":2}`} {
+			stamped, err := Stamped(path, []byte(stamp))
+			if err != nil {
+				t.Fatal(err)
+			}
+			path = save(t, stamped)
 		}
 		if stamp, err := ReadStamp(path); string(stamp) != `{"n":2}` {
 			t.Errorf("stamp %s: %v", stamp, err)

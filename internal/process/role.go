@@ -24,7 +24,7 @@ var roles = map[string]func() int{
 // A helper runs from init, where the main goroutine is still on the thread
 // that the parent forked, which the witness and the hand-off both rely on. It
 // also spares them the start-up of the packages that sort after this one.
-func init() { //nolint:gochecknoinits // see above
+func init() {
 	role := os.Getenv(roleVariable)
 	if run, ok := roles[role]; ok {
 		runtime.LockOSThread()

@@ -30,7 +30,7 @@ type Command struct {
 
 // A Supervisor runs one command at a time and owns tf's signals meanwhile.
 type Supervisor struct {
-	ctx     context.Context //nolint:containedctx // the supervisor is this context's source
+	ctx     context.Context // the supervisor is this context's source
 	cancel  context.CancelCauseFunc
 	signals chan os.Signal
 

@@ -27,7 +27,7 @@ func witnessMain() int {
 			return 0
 		}
 		if _, err := os.Stdout.Write(b[:]); err != nil {
-			return 0
+			return 1
 		}
 	}
 }

@@ -100,10 +100,12 @@ func isAbspathCall(tokens hclsyntax.Tokens, i int) bool {
 func endOfArgument(tokens hclsyntax.Tokens, open int) (int, bool) {
 	depth := 0
 	for i := open; i < len(tokens); i++ {
-		if tokens[i].Type == hclsyntax.TokenOParen {
+		switch tokens[i].Type {
+		case hclsyntax.TokenOParen:
 			depth++
-		} else if tokens[i].Type == hclsyntax.TokenCParen {
+		case hclsyntax.TokenCParen:
 			depth--
+		default:
 		}
 		if depth > 0 {
 			continue

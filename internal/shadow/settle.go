@@ -45,43 +45,43 @@ func (t *Tree) settle(replace bool) error {
 	}
 	root := t.Path("/")
 	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		real := filepath.Join("/", path[len(root):])
+		original := filepath.Join("/", path[len(root):])
 		switch {
 		case err != nil:
 			errs = append(errs, err)
 		case entry.IsDir():
-			if !j.Dirs[real] && !exists(real) {
-				errs = append(errs, os.Mkdir(real, 0o755)) //nolint:gosec // as a provider makes them
+			if !j.Dirs[original] && !exists(original) {
+				errs = append(errs, os.Mkdir(original, 0o755)) // as a provider makes them
 			}
-		case !j.Written[real]:
-			errs = append(errs, moveBack(path, real, entry.Type(), replace, real == j.State))
+		case !j.Written[original]:
+			errs = append(errs, moveBack(path, original, entry.Type(), replace, original == j.State))
 		}
 		return nil // go on: state may come after a file that fails
 	})
 	return errors.Join(errs...)
 }
 
-func moveBack(path, real string, kind fs.FileMode, replace, isState bool) error {
+func moveBack(path, original string, kind fs.FileMode, replace, isState bool) error {
 	target := ""
 	if kind == fs.ModeSymlink {
-		if target, _ = os.Readlink(path); target == real {
+		if target, _ = os.Readlink(path); target == original {
 			return nil // one of the shadow's own links
 		}
 	} else if !kind.IsRegular() {
 		return nil // a socket or the like, whose owner has gone
 	}
-	isState = isState || strings.Contains(filepath.Base(real), ".tfstate")
+	isState = isState || strings.Contains(filepath.Base(original), ".tfstate")
 	err := os.ErrExist
-	if replace && !isState || !exists(real) {
-		err = move(path, real, target)
+	if replace && !isState || !exists(original) {
+		err = move(path, original, target)
 	}
 	switch {
 	case err == nil:
 		return nil
 	case isState:
-		return fmt.Errorf("cannot move %s to %s: %w; %w", path, real, err, ErrHoldsState)
+		return fmt.Errorf("cannot move %s to %s: %w; %w", path, original, err, ErrHoldsState)
 	default:
-		return fmt.Errorf("cannot write %s, which the plan made: %w", real, err)
+		return fmt.Errorf("cannot write %s, which the plan made: %w", original, err)
 	}
 }
 

@@ -1,11 +1,9 @@
 package shadow
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"github.com/tapguard/tapguard/internal/workdir"
 )
@@ -19,7 +17,7 @@ func prepareState(dir workdir.Dir, state workdir.State) ([]string, error) {
 	if state.Backup != "" {
 		links = append(links, dir.Abs(state.Backup))
 	}
-	return links, os.MkdirAll(filepath.Dir(write), 0o755) //nolint:gosec // the engine's mode
+	return links, os.MkdirAll(filepath.Dir(write), 0o755) // the engine's mode
 }
 
 // lockInfoPath names the file that says who holds the lock. Another run must
@@ -36,25 +34,15 @@ func (t *Tree) finishUnlock(state string) error {
 	if exists(t.Path(info)) || !exists(info) {
 		return nil
 	}
-	f, err := os.OpenFile(state, os.O_RDWR, 0)
-	if errors.Is(err, os.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	defer f.Close() //nolint:errcheck // opened to be locked
-	if syscall.FcntlFlock(f.Fd(), syscall.F_SETLK, &syscall.Flock_t{Type: syscall.F_WRLCK}) != nil {
-		return nil //nolint:nilerr // another run holds the lock, and the files are now its own
-	}
-	if stat, err := f.Stat(); err == nil && stat.Size() == 0 && !exists(t.Path(state)) {
-		if err := os.Remove(state); err != nil {
-			return err
+	// If another run holds the lock by now, the files are its own.
+	return workdir.WhenUnlocked(state, func(f *os.File) error {
+		if stat, err := f.Stat(); err == nil && stat.Size() == 0 && !exists(t.Path(state)) {
+			if err := os.Remove(state); err != nil {
+				return err
+			}
 		}
-	}
-	if err := os.Remove(info); !errors.Is(err, os.ErrNotExist) {
-		return err
-	}
-	return nil
+		return os.RemoveAll(info)
+	})
 }
 
 func exists(path string) bool {

@@ -33,7 +33,7 @@ type journal struct {
 func (t *Tree) journalPath() string { return filepath.Join(t.home, "journal") }
 
 // Path returns the shadow of an absolute path.
-func (t *Tree) Path(real string) string { return filepath.Join(t.home, "root", real) }
+func (t *Tree) Path(original string) string { return filepath.Join(t.home, "root", original) }
 
 // Build makes a shadow of dir under home, which must not exist. state is nil
 // unless the command uses the local backend.
@@ -66,14 +66,14 @@ func (t *Tree) build(dir workdir.Dir, cfg *config.Config, state *workdir.State) 
 		j.Written[path] = true
 		addWithAncestors(dirs, filepath.Dir(path))
 	}
-	for _, real := range slices.Sorted(maps.Keys(dirs)) {
-		if err := os.MkdirAll(t.Path(real), 0o700); err != nil {
+	for _, original := range slices.Sorted(maps.Keys(dirs)) {
+		if err := os.MkdirAll(t.Path(original), 0o700); err != nil {
 			return err
 		}
 		// An ancestor that may be entered but not listed shows only the way down.
-		entries, _ := os.ReadDir(real)
+		entries, _ := os.ReadDir(original)
 		for _, entry := range entries {
-			path := filepath.Join(real, entry.Name())
+			path := filepath.Join(original, entry.Name())
 			if dirs[path] || j.Written[path] || path == filepath.Dir(t.home) {
 				continue
 			}

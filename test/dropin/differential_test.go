@@ -16,7 +16,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 )
 
-const prelude = `set -eu
+const prelude = `set -euo pipefail
 t() {
   want=$1; shift
   echo "\$ $*"
@@ -108,7 +108,7 @@ func play(s *site, scenario *txtar.Archive, rules string) outcome {
 		}
 	}
 	text := ownLine.ReplaceAllString(s.normalise(stdout.String()), "")
-	return outcome{Stdout: strings.Split(text, "\n"), Files: s.snapshot()}
+	return outcome{Stdout: strings.Split(slowLock.ReplaceAllString(text, ""), "\n"), Files: s.snapshot()}
 }
 
 // onTerminal runs cmd on a terminal of an unusual width, and answers its prompts.
@@ -140,6 +140,7 @@ func onTerminal(cmd *exec.Cmd, screen *bytes.Buffer, answers []string) error {
 var (
 	// On a terminal, tf's stderr is among the rest.
 	ownLine  = regexp.MustCompile(`tf: [^\n]*\r\n`)
+	slowLock = regexp.MustCompile(`(Acquiring|Releasing) state lock\. This may take a few moments\.\.\.\r?\n`)
 	volatile = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|after \d+s|"elapsed_seconds":\d+|"@timestamp":"[^"]*"|127\.0\.0\.1:\d+|dropin\d+`)
 )
 

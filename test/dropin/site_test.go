@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -129,7 +130,7 @@ func (s *site) exists(name string) bool {
 
 func (s *site) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Env = s.work, append(s.env[:len(s.env):len(s.env)], "PWD="+s.work)
+	cmd.Dir, cmd.Env = s.work, slices.Concat(s.env, []string{"PWD=" + s.work})
 	return cmd
 }
 
