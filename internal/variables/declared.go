@@ -57,7 +57,7 @@ func decode[T bool | string](body hcl.Body, name string, into *T) {
 	}
 }
 
-var reference = regexp.MustCompile(`\b(?:var|local)\.[\pL\pN_-]+`)
+var reference = regexp.MustCompile(`\b(?:var|local)\.[\w\x{80}-\x{10FFFF}-]+`)
 
 // unlockers returns the "var.NAME" and "local.NAME" that encryption depends on.
 // Its blocks have no fixed shape, so their text is searched; a name too many
