@@ -39,7 +39,7 @@ func newReplay(t *testing.T, scenario string) *replay {
 
 	r.check(os.Symlink(bed.Data("packages"), filepath.Join(home, "packages")))
 	r.check(os.Mkdir(r.dir, 0o750))
-	r.write("versions.tf", "terraform {\n required_providers {\n uds = { source = \"defenseunicorns/uds\" }\n }\n}")
+	r.write("versions.tf", bed.Versions)
 	r.tofu("init")
 	return r
 }

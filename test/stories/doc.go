@@ -18,7 +18,9 @@
 //	status CODE PROGRAM ARGS...  exec, expecting that exit code
 //	replace FILE OLD NEW         replace every OLD, of which there must be one; \n in NEW is a line break
 //	need PROGRAM...              put more of bed.Program's programs on PATH
+//	gocache                      let go build in the story use the real caches, and no network
 //	snippet FILE REGEXP          print the one fenced block of a Markdown file that matches
+//	recipe FILE JOB OUT          write to OUT a bash script of a CI job's shell steps; see recipe_test.go
 //
 // # Commands that set up packages
 //

@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/tapguard/tapguard/test/bed"
 )
 
 // usage ends the story unless ok.
@@ -49,9 +52,17 @@ func (s *story) replaced(text, from, to string) string {
 }
 
 func (s *story) need(programs []string) {
-	for _, name := range programs {
-		s.Check(s.link(name))
+	s.Check(bed.Link(filepath.Join(s.home, "bin"), programs...))
+}
+
+// gocache lets the story's go build use the caches that built this test.
+func (s *story) gocache([]string) {
+	for _, name := range []string{"GOCACHE", "GOMODCACHE"} {
+		value, err := exec.Command("go", "env", name).Output()
+		s.Check(err)
+		s.Setenv(name, strings.TrimSpace(string(value)))
 	}
+	s.Setenv("GOPROXY", "off")
 }
 
 var fencedBlock = regexp.MustCompile("(?ms)^```\\w+\n(.*?)^```$")

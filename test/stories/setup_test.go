@@ -15,13 +15,6 @@ import (
 	"github.com/tapguard/tapguard/test/bed/kube"
 )
 
-const versionsTF = `terraform {
-  required_providers {
-    uds = { source = "defenseunicorns/uds" }
-  }
-}
-`
-
 // mirror lets the story's engines install the provider.
 func (s *story) mirror() {
 	if s.Getenv("TF_CLI_CONFIG_FILE") == os.DevNull {
@@ -42,7 +35,7 @@ func (s *story) uds(args []string) {
 		s.write(filepath.Join("pk", short.Replace(filepath.Base(archive))), s.ReadFile(archive))
 	}
 	if _, err := os.Stat(s.MkAbs("versions.tf")); err != nil {
-		s.write("versions.tf", versionsTF)
+		s.write("versions.tf", bed.Versions)
 	}
 	s.Check(s.Exec("tf", "init"))
 }
@@ -93,7 +86,7 @@ func (s *story) deploy(args []string) {
 	dir, err := os.MkdirTemp(s.home, "outside")
 	s.Check(err)
 	s.Check(bed.Alias(bed.Package(pkg, version), filepath.Join(dir, "package.tar.zst"), name))
-	s.write(filepath.Join(dir, "main.tf"), versionsTF+"resource \"uds_package\" \"outside\" {\nsource = \"package.tar.zst\"\n"+arguments+"}\n")
+	s.write(filepath.Join(dir, "main.tf"), bed.Versions+"resource \"uds_package\" \"outside\" {\nsource = \"package.tar.zst\"\n"+arguments+"}\n")
 	s.Check(s.Exec("sh", "-c", `cd "$0" && tofu init >log && tofu apply -auto-approve >log`, dir))
 }
 

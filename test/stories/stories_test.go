@@ -26,7 +26,9 @@ var commands = map[string]func(*story, []string){
 	"status":    (*story).status,
 	"replace":   (*story).replace,
 	"need":      (*story).need,
+	"gocache":   (*story).gocache,
 	"snippet":   (*story).snippet,
+	"recipe":    (*story).recipe,
 	"uds":       (*story).uds,
 	"cluster":   (*story).cluster,
 	"deploy":    (*story).deploy,
@@ -131,36 +133,13 @@ func setUp(env *testscript.Env, engine string) error {
 	env.Values[storyKey{}] = s
 
 	bin, tmp := filepath.Join(home, "bin"), filepath.Join(home, "tmp")
-	for _, dir := range []string{bin, tmp} {
-		if err := os.Mkdir(dir, 0o700); err != nil {
-			return err
-		}
-	}
-	for _, name := range []string{"tf", "tofu", "terraform", "kubectl", "jq", engine} {
-		if err := s.link(name); err != nil {
-			return err
-		}
+	if err := cmp.Or(os.Mkdir(tmp, 0o700), bed.Link(bin, "tf", "tofu", "terraform", "kubectl", "jq", engine)); err != nil {
+		return err
 	}
 	env.Vars = append(env.Vars, bed.Env(home)...)
 	env.Vars = append(env.Vars, "PATH="+bin+":"+os.Getenv("PATH"), "TMPDIR="+tmp, "REPO="+bed.Path(), "ENGINE="+engine)
 	if engine != "tofu" {
 		env.Setenv("TAPGUARD_ENGINE", engine)
-	}
-	return nil
-}
-
-// link puts a program on the story's PATH, unless it is there.
-func (s *story) link(name string) error {
-	find := func() (string, error) { return bed.Program(name) }
-	if name == "tf" {
-		find = bed.TF
-	}
-	path, err := find()
-	if err != nil {
-		return err
-	}
-	if err := os.Symlink(path, filepath.Join(s.home, "bin", name)); !os.IsExist(err) {
-		return err
 	}
 	return nil
 }
