@@ -16,7 +16,7 @@ install: build
 
 # TARGETS="linux/arm64 darwin/arm64" builds only those.
 dist:
-	go run ./test/dist -version '$(VERSION)' -ldflags '$(LDFLAGS)' $(TARGETS)
+	go run ./tools/dist -version '$(VERSION)' -ldflags '$(LDFLAGS)' $(TARGETS)
 
 demo:
 	@go run ./test/demo
