@@ -1,0 +1,95 @@
+package main
+
+import (
+	"archive/tar"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/tapguard/tapguard/test/bed"
+)
+
+const big, small = 2e9, 2e6
+
+func bigZst(b *bench) (contest, error) {
+	return contest{
+		tf:       command{"big", check},
+		baseline: command{"big", "zstd -dc ../../big.tar.zst"},
+		reset:    b.forget,
+		check:    func(s sample) string { return fmt.Sprintf("%d kB written", s.Written/1e3) },
+	}, errors.Join(bed.Link(filepath.Join(b.Dir, "bin"), "zstd"), b.archives(".tar.zst"))
+}
+
+func bigZstAgain(b *bench) (contest, error) {
+	return contest{tf: command{"big", check}, baseline: command{"small", check}}, b.archives(".tar.zst")
+}
+
+func bigTar(b *bench) (contest, error) {
+	return contest{tf: command{"big", check}, baseline: command{"small", check}, reset: b.forget}, b.archives(".tar")
+}
+
+// archives plans the create of a big and of a small package, in directories of
+// those names. Rows share the archives.
+func (b *bench) archives(extension string) error {
+	for name, size := range map[string]int64{"big": big, "small": small} {
+		path := filepath.Join(b.Dir, name+extension)
+		if _, err := os.Stat(path); err != nil {
+			if err := writePackage(path, size); err != nil {
+				return err
+			}
+		}
+		if err := b.configure(name, fmt.Sprintf("resource \"uds_package\" \"p\" {\n  source = \"../../%s\"\n}\n", name+extension)); err != nil {
+			return err
+		}
+		if err := b.plan(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writePackage writes 40 image layers, incompressible as real ones are, and
+// then the files of a real package, whose zarf.yaml comes last.
+func writePackage(path string, size int64) (err error) {
+	packed, err := os.ReadFile(bed.Package("podinfo", "1.0.0"))
+	if err != nil {
+		return err
+	}
+	original, err := zstd.DecodeTo(nil, packed)
+	if err != nil {
+		return err
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, file.Sync(), file.Close()) }()
+	var w io.Writer = file
+	if strings.HasSuffix(path, ".zst") {
+		encoder, _ := zstd.NewWriter(file) // only options can fail
+		defer func() { err = errors.Join(err, encoder.Close()) }()
+		w = encoder
+	}
+
+	const layers = 40
+	archive, noise := tar.NewWriter(w), rand.NewChaCha8([32]byte{})
+	for i := range layers {
+		if err := archive.WriteHeader(&tar.Header{Name: fmt.Sprintf("images/blobs/sha256/%064x", i), Size: size / layers}); err != nil {
+			return err
+		}
+		if _, err := io.CopyN(archive, noise, size/layers); err != nil {
+			return err
+		}
+	}
+	if err := archive.Flush(); err != nil {
+		return err
+	}
+	_, err = w.Write(original)
+	return err
+}

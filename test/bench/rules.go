@@ -1,0 +1,87 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// A tree is a configuration in which every rule changes every resource.
+type tree struct{ files, perFile, rules int }
+
+func (b *bench) lay(dir string, t tree) error {
+	files := map[string]string{}
+	for f := range t.files {
+		var text strings.Builder
+		for r := range t.perFile {
+			fmt.Fprintf(&text, `resource "terraform_data" "r%d_%d" {
+  input = {
+    name   = "service-%[1]d-%[2]d"
+    labels = { team = "platform" }
+  }
+}
+
+`, f, r)
+		}
+		files[fmt.Sprintf("f%d.tf", f)] = text.String()
+	}
+	for r := range t.rules {
+		files["tap.hcl"] += fmt.Sprintf(`resource "terraform_data" {
+  set {
+    path  = "/input/labels/rule%d"
+    value = "patched"
+  }
+}
+`, r)
+	}
+	return b.Write(filepath.Join(b.dir, dir), files)
+}
+
+func passThrough(subcommand string) func(*bench) (contest, error) {
+	return func(b *bench) (contest, error) {
+		if err := b.lay(".", tree{1, 1, 1}); err != nil {
+			return contest{}, err
+		}
+		return contest{tf: command{".", "tf " + subcommand}, baseline: command{".", "tofu " + subcommand}},
+			b.Run(b.ctx, b.dir, "tf apply -auto-approve")
+	}
+}
+
+func patchedPlan(b *bench) (contest, error) {
+	if err := b.lay("rules", tree{25, 20, 1}); err != nil {
+		return contest{}, err
+	}
+	return contest{tf: command{"rules", "tf plan"}, baseline: command{"patched", "tofu plan"}},
+		b.Run(b.ctx, b.dir, "cd rules; tf tap render -out=../patched; grep -q rule0 ../patched/f0.tf")
+}
+
+func diffAgainstFmt(b *bench) (contest, error) {
+	return contest{tf: command{".", "tf tap diff"}, baseline: command{".", "tofu fmt -write=false"}}, b.lay(".", tree{500, 20, 1})
+}
+
+func diffScaled(small, large tree) func(*bench) (contest, error) {
+	return func(b *bench) (contest, error) {
+		return contest{tf: command{"large", "tf tap diff"}, baseline: command{"small", "tf tap diff"}},
+			errors.Join(b.lay("small", small), b.lay("large", large))
+	}
+}
+
+// planInBigRepo plans 20 resources in live/prod, which has 100 siblings, as has
+// live. Each of those holds 1,000 files.
+func planInBigRepo(b *bench) (contest, error) {
+	for i := range 2000 {
+		dir := filepath.Join(b.Dir, b.dir, "big", []string{".", "live"}[i%2], fmt.Sprint("d", i/20), fmt.Sprint("d", i%20))
+		if err := os.MkdirAll(dir, 0o750); err != nil {
+			return contest{}, err
+		}
+		for f := range 100 {
+			if err := os.WriteFile(filepath.Join(dir, fmt.Sprint("f", f)), nil, 0o600); err != nil {
+				return contest{}, err
+			}
+		}
+	}
+	return contest{tf: command{"big/live/prod", "tf plan"}, baseline: command{"empty/live/prod", "tf plan"}},
+		errors.Join(b.lay("big/live/prod", tree{1, 20, 1}), b.lay("empty/live/prod", tree{1, 20, 1}))
+}
