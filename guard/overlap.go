@@ -1,16 +1,34 @@
 package guard
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // An overlap is what one deployment has in common with one other package.
 type overlap struct {
 	id      ID        // the other package
 	record  *Record   // its record, if it is deployed
 	remover *instance // what deletes that record in this plan, if anything
-	planned *instance // what deploys it, if it is not deployed with these releases yet
+	planned *instance // what deploys it, if this plan does
 
 	releases []Release // the other package's
 	claims   []claim   // for each of those, what the deployment installs
+}
+
+// overlaps are those of one deployment, by the other package's Secret.
+type overlaps map[string]*overlap
+
+// add notes that a claim meets a release of the other package, and returns their overlap.
+func (all overlaps) add(secret string, id ID, c claim, release Release) *overlap {
+	if all[secret] == nil {
+		all[secret] = &overlap{id: id}
+	}
+	v := all[secret]
+	if !slices.Contains(v.releases, release) {
+		v.claims, v.releases = append(v.claims, c), append(v.releases, release)
+	}
+	return v
 }
 
 // certain reports whether two claims are known to be the same objects.
@@ -22,8 +40,8 @@ func (v *overlap) certain(p *instance, i int) bool {
 
 func (v *overlap) finding(p *instance) Finding {
 	target, _ := p.target()
-	var sure, fresh bool
-	var named []Release // a chart's name says more than a hash, so only those go into the summary
+	var sure, fresh bool // some are the same objects; some of those are not shared yet
+	var named []Release  // a chart's name says more than a hash, so only those go into the summary
 	effects := v.recordEffects(p, target)
 	for i, c := range v.claims {
 		sure = sure || v.certain(p, i)
@@ -48,7 +66,7 @@ func (v *overlap) finding(p *instance) Finding {
 		finding = p.finding(Warn,
 			fmt.Sprintf("%s already shares %s with package %q", p.label(), what, v.id),
 			"The update changes the workload of both, and uninstalling either would remove it.")
-	case v.planned != nil:
+	case v.record == nil:
 		finding = p.finding(Block,
 			fmt.Sprintf("%s and %s would both install %s", v.planned.label(), p.label(), what),
 			"The later one would overwrite the earlier, and uninstalling either would remove the workload of both.",
@@ -77,7 +95,7 @@ func (v *overlap) recordEffects(p *instance, target ID) []Effect {
 		own.Before = p.record.version()
 	}
 	switch {
-	case v.planned != nil:
+	case v.record == nil:
 		return []Effect{recordEffect(v.id, nothing, v.planned.sourceVersion()), own}
 	case v.remover != nil:
 		return []Effect{recordEffect(v.id, v.record.version(), "removed"), own}

@@ -26,7 +26,10 @@ const (
 	extraComponent
 )
 
-var withoutChart = rebuilt(func(p *v1alpha1.ZarfPackage) { p.Components = p.Components[rawComponent:] })
+var (
+	withoutChart = rebuilt(func(p *v1alpha1.ZarfPackage) { p.Components = p.Components[rawComponent:] })
+	withoutRaw   = rebuilt(func(p *v1alpha1.ZarfPackage) { p.Components = p.Components[:rawComponent] })
+)
 
 func TestSharedRelease(t *testing.T) {
 	refused, warned := list("block shared-release p"), list("warn shared-release p")
@@ -52,6 +55,11 @@ func TestSharedRelease(t *testing.T) {
 			with: []option{named("copy"), waiving("shared-release", "uds_package.a")}, want: list("waived shared-release p")},
 		{name: "a create beside an update that has it", changes: plan(create("p", "podinfo-1.0.0"), update("z", "podinfo", "podinfo-2.0.0")),
 			cluster: list(podinfo), with: []option{named("copy")}, want: refused},
+		{name: "a create beside an update that gains one release and has another", cluster: list(podinfo), want: refused,
+			changes: plan(update("a", "podinfo", "podinfo-1.0.0"), create("p", "podinfo-1.0.0")),
+			with:    []option{named("copy"), editing(func(r *guard.Record) { r.DeployedComponents = r.DeployedComponents[rawComponent:] })}},
+		{name: "a create beside a replacement that has it", changes: plan(replace("a", "podinfo", "podinfo-1.0.0"), create("p", "podinfo-1.0.0")),
+			cluster: list(podinfo), with: []option{named("copy"), withoutRaw}, want: refused, saysNot: list("-target")},
 		{name: "the owner is deleted, but not first", changes: plan(remove("old", "my-podinfo"), create("p", "podinfo-1.0.0")), cluster: list(aliasPodinfo),
 			want: refused, says: list("tf apply -target=uds_package.old")},
 		{name: "its own old record is deleted last", changes: plan(planned("create,delete", "p", "podinfo", "podinfo-1.0.0").to("namespace", "podinfo")),

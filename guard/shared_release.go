@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -99,36 +98,33 @@ func releaseList(releases []Release) string {
 
 // takenOver finds the packages that p's deployment overlaps, once for each.
 func (o ownership) takenOver(p *instance, meetsRecords bool) []Finding {
-	target, _ := p.target()
-	overlaps := map[string]*overlap{} // by the other package's Secret
-	add := func(secret string, with overlap, c claim, release Release) {
-		v := cmp.Or(overlaps[secret], &with)
-		overlaps[secret] = v
-		if secret != target.Secret() && !slices.Contains(v.releases, release) {
-			v.claims, v.releases = append(v.claims, c), append(v.releases, release)
-		}
-	}
+	found := overlaps{}
 	for _, c := range p.claims {
-		if meetsRecords {
-			for _, r := range o.holding(c) {
-				// Its own record is in the way only if that is deleted after the create.
-				if r != p.record || p.fate == deleted {
-					add(r.Secret, overlap{id: r.ID(), record: r, remover: o.removers[r]}, c, c.under(r.Name))
-				}
+		for _, r := range o.holding(c) {
+			// Its own record is in the way only if that is deleted after the create.
+			if !meetsRecords || r == p.record && p.fate != deleted {
+				continue
+			}
+			v := found.add(r.Secret, r.ID(), c, c.under(r.Name))
+			v.record = r
+			// Another address that replaces the package with the same release makes no room.
+			if remover := o.removers[r]; remover == p || !slices.Contains(o.claimants[c.Release], remover) {
+				v.remover = remover
 			}
 		}
 		for _, other := range o.claimants[c.Release] {
 			// Of two that claim a release, the one that has it already is not at fault. Else the later one is.
 			if id, _ := other.target(); other.address < p.address && !p.owns(c.Release) && !other.renames() {
-				add(id.Secret(), overlap{id: id, planned: other}, c, c.Release)
+				found.add(id.Secret(), id, c, c.Release).planned = other
 			}
 		}
 	}
+	target, _ := p.target()
+	delete(found, target.Secret()) // that is the same package, which other checks report
+
 	var findings []Finding
-	for _, secret := range slices.Sorted(maps.Keys(overlaps)) {
-		if v := overlaps[secret]; len(v.releases) > 0 {
-			findings = append(findings, v.finding(p))
-		}
+	for _, secret := range slices.Sorted(maps.Keys(found)) {
+		findings = append(findings, found[secret].finding(p))
 	}
 	return findings
 }

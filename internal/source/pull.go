@@ -35,7 +35,7 @@ func pullDefinition(ctx context.Context, repo *remote.Repository, architecture s
 			return m.Platform != nil && m.Platform.Architecture == architecture && m.Platform.OS == platformOS
 		})
 		if i < 0 {
-			return nil, refusal("the registry has no build of it for the architecture")
+			return nil, refusal("the registry has no build of it for " + architecture)
 		}
 		desc = root.Manifests[i]
 		if body, err = repo.Manifests().Fetch(ctx, desc); err != nil {

@@ -59,7 +59,7 @@ func TestReferences(t *testing.T) {
 		{"/pk/podinfo", plainHTTP, "the reference has neither a tag nor a digest"},
 		{"/pk/Podinfo:1.0.0", plainHTTP, "it is not a valid OCI reference"},
 		{"/pk/podinfo:9", plainHTTP, "the registry has no such package or tag"},
-		{"/pk/podinfo:1.0.0", Pull{Architecture: "arm64", AllowHTTP: true}, "the registry has no build of it for the architecture"},
+		{"/pk/podinfo:1.0.0", Pull{Architecture: "arm64", AllowHTTP: true}, "the registry has no build of it for arm64"},
 		{"/pk/podinfo:1.0.0", Pull{Architecture: "amd64"}, "the registry does not speak HTTPS, and insecure_force_http is off"},
 	} {
 		if got := outcomeOf(t.Context(), new(Reader), Locate("oci://"+r.Host+c.reference, "", c.pull)); got != c.want {
