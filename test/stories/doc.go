@@ -45,5 +45,5 @@
 //	workloads [-on=CONTEXT] NS/NAME@VERSION...    and exactly these ConfigMaps from packages
 //	state ADDRESS=ID@VERSION...                   the state has exactly these packages
 //	follow KIND FILE     append to FILE each HCL block of that kind in the last stderr
-//	follow tf [ARGS...]  run the tf command that the last stderr printed, with more arguments
+//	follow tf [ARGS...]  run the first tf commands that the last stderr printed, with more arguments
 package stories

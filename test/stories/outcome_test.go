@@ -3,7 +3,6 @@ package stories
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/mattn/go-shellwords"
 
 	"github.com/tapguard/tapguard/test/bed/kube"
 )
@@ -126,32 +124,4 @@ func (s *story) state(want []string) {
 		}
 	}
 	s.exactly("state", got, want)
-}
-
-var printedCommand = regexp.MustCompile(`(?m)^ +tf (.+)$`)
-
-func (s *story) follow(args []string) {
-	s.usage(len(args) > 0 && (args[0] == "tf" || len(args) == 2), "follow KIND FILE | follow tf [ARGS...]")
-	advice := s.ReadFile("stderr")
-	if args[0] == "tf" {
-		command := printedCommand.FindStringSubmatch(advice)
-		if command == nil {
-			s.Fatalf("no command was printed")
-		}
-		printed, err := shellwords.Parse(command[1])
-		s.Check(err)
-		s.Check(s.Exec("tf", append(printed, args[1:]...)...))
-		return
-	}
-
-	text, _ := os.ReadFile(s.MkAbs(args[1]))
-	starts := regexp.MustCompile(fmt.Sprintf(`(?m)^( *)%s\b.*\{$`, regexp.QuoteMeta(args[0]))).FindAllStringSubmatchIndex(advice, -1)
-	if starts == nil {
-		s.Fatalf("no %s block was printed", args[0])
-	}
-	for _, at := range starts {
-		body, _, _ := strings.Cut(advice[at[0]:], "\n"+advice[at[2]:at[3]]+"}")
-		text = append(text, body+"\n}\n"...)
-	}
-	s.write(args[1], string(text))
 }

@@ -3,6 +3,7 @@ package stories
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/yaml"
@@ -34,7 +35,7 @@ func (s *story) recipe(args []string) {
 	text, name := []byte(s.ReadFile(args[0])), args[1]
 	var p pipeline
 	s.Check(yaml.Unmarshal(text, &p))
-	steps := append(p.Jobs[name].Steps, p.Runs.Steps...)
+	steps := slices.Concat(p.Jobs[name].Steps, p.Runs.Steps)
 	for _, stages := range p.Workflows {
 		steps = append(steps, stages[name].Steps...)
 	}
@@ -45,7 +46,7 @@ func (s *story) recipe(args []string) {
 		s.Fatalf("%s has no job %s", args[0], name)
 	}
 
-	script := "set -u\nstatus=0\n" + exports(p.Env)
+	script := []byte("set -u\nstatus=0\n" + exports(p.Env))
 	for _, step := range steps {
 		if step.Run == "" {
 			continue
@@ -54,9 +55,9 @@ func (s *story) recipe(args []string) {
 		if strings.Contains(step.If, "!cancelled()") {
 			condition = "true"
 		}
-		script += fmt.Sprintf("if %s; then (\n%sexec bash -eo pipefail -c %s\n) || status=$?; fi\n", condition, exports(step.Env), quoted(step.Run))
+		script = fmt.Appendf(script, "if %s; then (\n%sexec bash -eo pipefail -c %s\n) || status=$?; fi\n", condition, exports(step.Env), quoted(step.Run))
 	}
-	s.write(args[2], script+"exit $status\n")
+	s.write(args[2], string(script)+"exit $status\n")
 }
 
 // gitlabJob returns a job as one step, since GitLab runs it in one shell.
