@@ -84,18 +84,16 @@ func commandAt(argv []string) int {
 
 func isFlag(arg string) bool { return strings.HasPrefix(arg, "-") }
 
+// IsHelp reports whether arg asks for help.
+func IsHelp(arg string) bool { return arg == "-h" || arg == "-help" || arg == "--help" }
+
+// asksAboutEngine looks for help up to any "--", and for the version everywhere.
 func asksAboutEngine(args []string) bool {
 	literal := false
 	for _, arg := range args {
-		switch arg {
-		case "-v", "-version", "--version":
+		literal = literal || arg == "--"
+		if arg == "-v" || arg == "-version" || arg == "--version" || IsHelp(arg) && !literal {
 			return true
-		case "-h", "-help", "--help":
-			if !literal {
-				return true
-			}
-		case "--":
-			literal = true
 		}
 	}
 	return false

@@ -63,7 +63,7 @@ func (a *app) check(operands []string, schemaFile string, words []string) (repor
 	if err != nil {
 		return report.Report{}, err
 	}
-	dir, err := workdir.Open(a.inv.Chdir)
+	dir, err := a.workdir()
 	if err != nil {
 		return report.Report{}, err
 	}

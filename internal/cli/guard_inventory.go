@@ -13,7 +13,6 @@ import (
 	"github.com/tapguard/tapguard/internal/inventory"
 	"github.com/tapguard/tapguard/internal/lookup"
 	"github.com/tapguard/tapguard/internal/report"
-	"github.com/tapguard/tapguard/internal/workdir"
 )
 
 func guardInventory(a *app, flags *flag.FlagSet) func([]string) error {
@@ -28,7 +27,7 @@ func guardInventory(a *app, flags *flag.FlagSet) func([]string) error {
 		case *imports && *format != "text":
 			return errors.New("-import prints HCL, and takes no -format")
 		}
-		dir, err := workdir.Open(a.inv.Chdir)
+		dir, err := a.workdir()
 		if err != nil {
 			return err
 		}

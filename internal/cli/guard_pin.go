@@ -11,13 +11,12 @@ import (
 
 	"github.com/tapguard/tapguard/internal/cluster"
 	"github.com/tapguard/tapguard/internal/report"
-	"github.com/tapguard/tapguard/internal/workdir"
 )
 
 // guardPin prints a whole guard block, so that it can be appended to tap.hcl as it is.
 func guardPin(a *app, _ *flag.FlagSet) func([]string) error {
 	return func([]string) error {
-		dir, err := workdir.Open(a.inv.Chdir)
+		dir, err := a.workdir()
 		if err != nil {
 			return err
 		}

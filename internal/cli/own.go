@@ -7,6 +7,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/tapguard/tapguard/internal/args"
 )
 
 // An ownCommand is one of the commands under "tf tap" and "tf guard".
@@ -31,17 +33,19 @@ var ownCommands = []ownCommand{
 func isOwnGroup(word string) bool { return word == "tap" || word == "guard" }
 
 func (a *app) runOwn() error {
+	// Options may precede the name: Terragrunt puts its own after the first word.
 	group, words := a.inv.Command, a.inv.Args
-	if len(words) > 0 && slices.Contains([]string{"-h", "-help", "--help", "help"}, words[0]) {
+	at := slices.IndexFunc(words, func(word string) bool { return !strings.HasPrefix(word, "-") })
+	if at < 0 && slices.ContainsFunc(words, args.IsHelp) {
 		fmt.Print(groupHelp(group))
 		return nil
 	}
-	if len(words) == 0 {
+	if at < 0 {
 		return fmt.Errorf("%s needs a command\n\n%s", group, strings.TrimSpace(groupHelp(group)))
 	}
-	i := slices.IndexFunc(ownCommands, func(c ownCommand) bool { return c.group == group && c.name == words[0] })
+	i := slices.IndexFunc(ownCommands, func(c ownCommand) bool { return c.group == group && c.name == words[at] })
 	if i < 0 {
-		return fmt.Errorf("%s has no command %q\n\n%s", group, words[0], strings.TrimSpace(groupHelp(group)))
+		return fmt.Errorf("%s has no command %q\n\n%s", group, words[at], strings.TrimSpace(groupHelp(group)))
 	}
 
 	command := ownCommands[i]
@@ -49,7 +53,7 @@ func (a *app) runOwn() error {
 	flags.SetOutput(io.Discard)
 	flags.BoolVar(&a.noColour, "no-color", false, "print without colour")
 	run := command.define(a, flags)
-	operands, err := parseInterspersed(flags, words[1:])
+	operands, err := parseInterspersed(flags, slices.Concat(words[:at], words[at+1:]))
 	switch {
 	case errors.Is(err, flag.ErrHelp):
 		fmt.Print(command.help(flags))

@@ -2,6 +2,10 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/hashicorp/hcl/v2"
@@ -29,13 +33,32 @@ type project struct {
 	ruleDiags hcl.Diagnostics
 }
 
+// workdir returns the engine's working directory. Under -chdir that is where a
+// provider looks for a relative kubeconfig, so the guards are made to look there too.
+func (a *app) workdir() (workdir.Dir, error) {
+	dir, err := workdir.Open(a.inv.Chdir)
+	if err != nil || a.inv.Chdir == "" {
+		return dir, err
+	}
+	for _, name := range []string{"KUBECONFIG", "DOCKER_CONFIG"} {
+		paths := filepath.SplitList(os.Getenv(name))
+		for i, path := range paths {
+			if path != "" && !filepath.IsAbs(path) {
+				paths[i] = dir.Abs(path)
+				err = errors.Join(err, os.Setenv(name, strings.Join(paths, string(filepath.ListSeparator))))
+			}
+		}
+	}
+	return dir, err
+}
+
 // locate finds the engine and the working directory, and reads nothing yet.
 func (a *app) locate() (*project, error) {
 	e, err := engine.Find()
 	if err != nil {
 		return nil, err
 	}
-	dir, err := workdir.Open(a.inv.Chdir)
+	dir, err := a.workdir()
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,6 @@ import (
 	"github.com/tapguard/tapguard/internal/config"
 	"github.com/tapguard/tapguard/internal/diff"
 	"github.com/tapguard/tapguard/internal/engine"
-	"github.com/tapguard/tapguard/internal/workdir"
 )
 
 func tapDiff(a *app, _ *flag.FlagSet) func([]string) error {
@@ -26,7 +25,7 @@ func tapDiff(a *app, _ *flag.FlagSet) func([]string) error {
 // loadWithoutEngine applies the rules and starts no process. The engine's name
 // decides whether .tofu files count, and with no engine installed they do.
 func (a *app) loadWithoutEngine() (*config.Config, error) {
-	dir, err := workdir.Open(a.inv.Chdir)
+	dir, err := a.workdir()
 	if err != nil {
 		return nil, err
 	}
