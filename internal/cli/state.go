@@ -20,10 +20,10 @@ func (s *session) refresh() error {
 			return err
 		}
 		return s.afterGuards(verify.Request{Applying: true, Refreshed: true}, func() error {
-			return status(s.runPatched(toUser, s.flags.Line("refresh")))
+			return s.writeState(s.flags.Line("refresh"))
 		})
 	}
-	return status(s.runPatched(toUser, s.flags.Line("refresh")))
+	return s.writeState(s.flags.Line("refresh"))
 }
 
 // importResource verifies the identity of the record that is to be imported.
@@ -45,5 +45,15 @@ func (s *session) importResource() error {
 		}
 		flags = flags.With("config", relative)
 	}
-	return status(s.runPatched(toUser, flags.Line("import", s.operands...)))
+	return s.writeState(flags.Line("import", s.operands...))
+}
+
+// writeState runs a command that reads the cluster and writes state in one step.
+// As for an apply, a pinned cluster is held still.
+func (s *session) writeState(line []string) error {
+	settings, err := s.verifier.ApplyEnv(s.private.Path)
+	if err != nil {
+		return err
+	}
+	return status(s.runPatched(toUser, line, settings...))
 }

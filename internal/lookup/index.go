@@ -5,8 +5,6 @@ package lookup
 
 import (
 	"bytes"
-	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -29,22 +27,12 @@ type Index struct {
 func New(modules []patcher.Module) *Index {
 	x := &Index{modules: map[string]patcher.Module{}, parsed: map[string]hcl.Blocks{}}
 	for _, m := range modules {
-		m.Files = slices.Clone(m.Files)
-		slices.SortStableFunc(m.Files, func(a, b patcher.File) int { return cmp.Compare(overrideRank(a.Name), overrideRank(b.Name)) })
+		m.Files = outline.MergeOrder(m.Files)
 		for _, call := range m.Calls {
 			x.modules[call] = m
 		}
 	}
 	return x
-}
-
-// overrideRank puts override files after the others, as the engines merge them.
-func overrideRank(name string) int {
-	name = strings.TrimSuffix(path.Base(name), ".json")
-	if strings.HasSuffix("_"+strings.TrimSuffix(name, path.Ext(name)), "_override") {
-		return 1
-	}
-	return 0
 }
 
 var topLevel = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{

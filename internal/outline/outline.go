@@ -5,6 +5,7 @@ package outline
 
 import (
 	"bytes"
+	"path"
 	"slices"
 	"strings"
 
@@ -28,19 +29,28 @@ func Parse(name string, text []byte) (hcl.Body, hcl.Diagnostics) {
 // Blocks returns the top-level blocks of one type, those in override files
 // last. Only files that contain mention are read.
 func Blocks(m patcher.Module, mention, blockType string, labels ...string) hcl.Blocks {
-	var primary, overrides hcl.Blocks
-	for _, file := range m.Files {
-		if !bytes.Contains(file.Text, []byte(mention)) {
-			continue
-		}
-		body, _ := Parse(file.Name, file.Text)
-		if found := Nested(body, blockType, labels...); isOverride(file.Name) {
-			overrides = append(overrides, found...)
-		} else {
-			primary = append(primary, found...)
+	var blocks hcl.Blocks
+	for _, file := range MergeOrder(m.Files) {
+		if bytes.Contains(file.Text, []byte(mention)) {
+			body, _ := Parse(file.Name, file.Text)
+			blocks = append(blocks, Nested(body, blockType, labels...)...)
 		}
 	}
-	return slices.Concat(primary, overrides)
+	return blocks
+}
+
+// MergeOrder returns the files with the override files last, as the engines merge them.
+func MergeOrder(files []patcher.File) []patcher.File {
+	var primary, overrides []patcher.File
+	for _, file := range files {
+		name := strings.TrimSuffix(path.Base(file.Name), ".json")
+		if strings.HasSuffix("_"+strings.TrimSuffix(name, path.Ext(name)), "_override") {
+			overrides = append(overrides, file)
+		} else {
+			primary = append(primary, file)
+		}
+	}
+	return append(primary, overrides...)
 }
 
 // Nested returns the blocks of one type in body.
@@ -61,12 +71,6 @@ func Extent(block *hcl.Block) hcl.Range {
 		return body.Range()
 	}
 	return hcl.RangeOver(block.DefRange, block.Body.MissingItemRange()) // JSON: from brace to brace
-}
-
-func isOverride(name string) bool {
-	name = strings.TrimSuffix(name, ".json")
-	name = strings.TrimSuffix(strings.TrimSuffix(name, ".tf"), ".tofu")
-	return name == "override" || strings.HasSuffix(name, "/override") || strings.HasSuffix(name, "_override")
 }
 
 // RemoteBackend returns the root module's cloud block or "remote" backend, by
