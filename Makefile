@@ -2,6 +2,8 @@
 # test/bed/program.go lists: on PATH, or else micromamba to fetch them.
 
 PREFIX  ?= /usr/local
+# Not every shell expands the tilde in PREFIX=~/.local.
+BINDIR   = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))/bin
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS  = -s -w -X github.com/tapguard/tapguard/internal/cli.version=$(VERSION)
 
@@ -11,8 +13,8 @@ build:
 	go build -ldflags '$(LDFLAGS)' -o bin/tf ./cmd/tf
 
 install: build
-	install -d "$(DESTDIR)$(PREFIX)/bin"
-	install -m 755 bin/tf "$(DESTDIR)$(PREFIX)/bin/tf"
+	install -d "$(BINDIR)"
+	install -m 755 bin/tf "$(BINDIR)/tf"
 
 # TARGETS="linux/arm64 darwin/arm64" builds only those.
 dist:
@@ -24,9 +26,13 @@ demo:
 test:
 	go test -timeout 30m ./...
 
+# A package with files for one system only is linted for the other one too.
 lint:
-	lint=$$(go run ./test/bed/which golangci-lint) && "$$lint" run
-	go vet ./...
+	lint=$$(go run ./test/bed/which golangci-lint) && "$$lint" run && \
+	for dir in $$(go list -tags outside -f '{{if .IgnoredGoFiles}}.{{slice .ImportPath (len .Module.Path)}}{{end}}' ./...); do \
+		GOOS=linux "$$lint" run "$$dir" && GOOS=darwin "$$lint" run "$$dir" || exit; \
+	done
+	go vet -tags outside ./...
 
 # ROWS="version plan" runs only those.
 bench:

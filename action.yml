@@ -10,10 +10,12 @@ runs:
     - name: Name the build
       id: build
       shell: bash
+      env:
+        REF: ${{ github.action_ref }}
       run: |
         cd "$GITHUB_ACTION_PATH"
         sources=$(find Makefile go.mod go.sum cmd internal patcher guard -type f -print0 | LC_ALL=C sort -z | xargs -0 shasum -a 256 | shasum -a 256)
-        echo "key=tapguard-$RUNNER_OS-$RUNNER_ARCH-${sources%% *}" >>"$GITHUB_OUTPUT"
+        echo "key=tapguard-$RUNNER_OS-$RUNNER_ARCH-$REF-${sources%% *}" >>"$GITHUB_OUTPUT"
 
     - id: cache
       uses: actions/cache@v4
@@ -31,8 +33,8 @@ runs:
       if: steps.cache.outputs.cache-hit != 'true'
       shell: bash
       env:
-        VERSION: ${{ github.action_ref }}
-      run: make -C "$GITHUB_ACTION_PATH" install PREFIX="$RUNNER_TEMP/tapguard"
+        REF: ${{ github.action_ref }}
+      run: make -C "$GITHUB_ACTION_PATH" install PREFIX="$RUNNER_TEMP/tapguard" VERSION="${REF:-dev}"
 
     - name: Put tf on PATH
       shell: bash

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"k8s.io/client-go/rest"
@@ -48,6 +49,16 @@ type Cluster struct {
 // StartCluster starts a cluster, which takes a few seconds. Its servers end
 // with Close, or with this process.
 func StartCluster(ctx context.Context) (*Cluster, error) {
+	for attempt := 1; ; attempt++ {
+		// Another process can take a free port before the server binds it.
+		c, err := startCluster(ctx)
+		if err == nil || attempt == 3 || !strings.Contains(err.Error(), "address already in use") {
+			return c, err
+		}
+	}
+}
+
+func startCluster(ctx context.Context) (*Cluster, error) {
 	dir, err := os.MkdirTemp("", "tapguard-bed-")
 	if err != nil {
 		return nil, err
@@ -73,9 +84,6 @@ func (c *Cluster) Close() {
 	}
 	_ = os.RemoveAll(c.dir)
 }
-
-// Token returns the bearer token of user.
-func (c *Cluster) Token(user User) string { return c.tokens[user] }
 
 // AddContext writes a context for user on c into the file kubeconfig, which
 // need not exist. The first context in a file becomes the current one.
