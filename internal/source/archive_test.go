@@ -146,8 +146,8 @@ func TestLocalPathOverride(t *testing.T) {
 		"oci://host/pk/podinfo:1.0.0": "c97c00bcf1a773a4f0fba1ecf1b51fe49edc783d",
 		"../packages/podinfo.tar":     "9b0d52e20f02f1b2cbe6bdef52ad39dff75b2834",
 	} {
-		l := Locate(source, "/work", Pull{Architecture: "amd64"})
-		if want := "/work/cache/zarf-package-" + want + ".tar.zst"; l.File != want {
+		l := Locate(source, "/stack", Pull{Architecture: "amd64"})
+		if want := "/stack/cache/zarf-package-" + want + ".tar.zst"; l.File != want {
 			t.Errorf("%s is at %s, want %s", source, l.File, want)
 		}
 		if got := outcomeOf(t.Context(), new(Reader), l); got != "UDS_LOCAL_PATH_OVERRIDE redirects it, and the file does not exist" {
