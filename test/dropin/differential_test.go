@@ -141,7 +141,8 @@ var (
 	// On a terminal, tf's stderr is among the rest.
 	ownLine  = regexp.MustCompile(`tf: [^\n]*\r\n`)
 	slowLock = regexp.MustCompile(`(Acquiring|Releasing) state lock\. This may take a few moments\.\.\.\r?\n`)
-	volatile = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|after \d+s|"elapsed_seconds":\d+|"@timestamp":"[^"]*"|127\.0\.0\.1:\d+|dropin\d+`)
+	// What differs between two runs of the engine itself.
+	volatile = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|"serial": ?\d+|after \d+s|"elapsed_seconds":\d+|"@timestamp":"[^"]*"|127\.0\.0\.1:\d+|dropin\d+`)
 )
 
 func (s *site) normalise(text string) string {

@@ -2,6 +2,7 @@ package dropin
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -120,7 +121,7 @@ func TestSecondInterruptReachesTheEngine(t *testing.T) {
 				cmd := s.start("apply", "-auto-approve")
 				s.awaitStart()
 				s.check(syscall.Kill(signs[0]*cmd.Process.Pid, syscall.SIGINT))
-				s.awaitOutput("Stopping operation")
+				s.await("the engine to save state", func() bool { return strings.Contains(s.read("terraform.tfstate"), "by rule") })
 				time.Sleep(300 * time.Millisecond) // as fast as a person types
 				s.check(syscall.Kill(signs[1]*cmd.Process.Pid, syscall.SIGINT))
 				s.awaitOutput("Two interrupts")
@@ -186,6 +187,9 @@ func TestApplyOutlivesTF(t *testing.T) {
 		if len(s.privateDirs()) != 1 {
 			s.Fatal("the killed run should have left its plan")
 		}
+		// The engine holds this lock until it exits.
+		private := must(os.Open(s.privateDirs()[0]))(s.T)
+		s.check(errors.Join(syscall.Flock(int(private.Fd()), syscall.LOCK_EX), private.Close()))
 		s.intact(bothResources...)
 	})
 }
