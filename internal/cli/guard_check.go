@@ -153,11 +153,7 @@ func (a *app) checkJSON(dir workdir.Dir, plan verify.Document) (report.Report, e
 	if err := a.diagnose(cfg, diags.Extend(more)); err != nil {
 		return report.Report{}, err
 	}
-	options := verify.Options{Config: cfg, Policy: guards, Workspace: dir.Workspace()}
-	if isTerminal(os.Stderr) {
-		options.Progress = os.Stderr
-	}
-	result, err := verify.New(options).Plan(context.Background(), verify.Request{PlanJSON: plan.JSON, Versions: plan.Versions})
+	result, err := newVerifier(dir, cfg, guards).Plan(context.Background(), verify.Request{PlanJSON: plan.JSON, Versions: plan.Versions})
 	if err != nil {
 		return report.Report{}, fmt.Errorf("%s: %w", plan.Name, err)
 	}

@@ -4,10 +4,21 @@ import (
 	"context"
 	"os"
 
+	"github.com/tapguard/tapguard/internal/config"
+	"github.com/tapguard/tapguard/internal/policy"
 	"github.com/tapguard/tapguard/internal/report"
 	"github.com/tapguard/tapguard/internal/verify"
 	"github.com/tapguard/tapguard/internal/versions"
+	"github.com/tapguard/tapguard/internal/workdir"
 )
+
+func newVerifier(dir workdir.Dir, cfg *config.Config, guards policy.Policy) *verify.Verifier {
+	options := verify.Options{Config: cfg, Policy: guards, Workspace: dir.Workspace()}
+	if isTerminal(os.Stderr) {
+		options.Progress = os.Stderr
+	}
+	return verify.New(options)
+}
 
 // verifyPlan runs the guards on the private plan file.
 func (s *session) verifyPlan(request verify.Request) (verify.Result, error) {

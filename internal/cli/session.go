@@ -55,11 +55,7 @@ func (p *project) inSession(flags args.Flags, operands []string, body func(*sess
 	}
 	defer func() { s.discard(s.private, s.keepShadow) }()
 
-	options := verify.Options{Config: p.cfg, Policy: p.policy, Workspace: p.dir.Workspace()}
-	if isTerminal(os.Stderr) {
-		options.Progress = os.Stderr
-	}
-	s.verifier = verify.New(options)
+	s.verifier = newVerifier(p.dir, p.cfg, p.policy)
 	return body(s)
 }
 

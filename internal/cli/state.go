@@ -11,19 +11,18 @@ import (
 // Applying that plan would write the same state, but print other text.
 func (s *session) refresh() error {
 	s.announce()
-	if s.guarded() {
-		if err := s.prepareVariables(forSecondPlan); err != nil {
-			return err
-		}
-		flags := s.flags.For(args.Plan).Without("json", "refresh", "replace").WithOn("refresh-only").With("input", "false")
-		if _, err := s.makePlan(onFailure, flags); err != nil {
-			return err
-		}
-		return s.afterGuards(verify.Request{Applying: true, Refreshed: true}, func() error {
-			return s.writeState(s.flags.Line("refresh"))
-		})
+	write := func() error { return s.writeState(s.flags.Line("refresh")) }
+	if !s.guarded() {
+		return write()
 	}
-	return s.writeState(s.flags.Line("refresh"))
+	if err := s.prepareVariables(forSecondPlan); err != nil {
+		return err
+	}
+	flags := s.flags.For(args.Plan).Without("json", "refresh", "replace").WithOn("refresh-only").With("input", "false")
+	if _, err := s.makePlan(onFailure, flags); err != nil {
+		return err
+	}
+	return s.afterGuards(verify.Request{Applying: true, Refreshed: true}, write)
 }
 
 // importResource verifies the identity of the record that is to be imported.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"github.com/tapguard/tapguard/internal/args"
 	"github.com/tapguard/tapguard/internal/engine"
@@ -147,42 +146,5 @@ func (s *session) safeguard(state string) func() {
 		} else if restored {
 			s.say(severityWarning, fmt.Sprintf("the engine ended while writing %s; tf put back the last whole version", state))
 		}
-	}
-}
-
-// trace says, for each line of a patched file that the engine has named, where
-// it is in the user's own file and which rule wrote it.
-func (s *session) trace(places []transcript.Place) {
-	names := map[string]string{}
-	for _, file := range s.cfg.Patched {
-		if filepath.IsAbs(file.Name) {
-			names[filepath.Clean(file.Name)] = file.Name
-		} else {
-			names[filepath.Join(s.cfg.Dir, file.Name)] = file.Name
-		}
-	}
-	for _, place := range places {
-		name, patched := names[s.dir.Abs(place.File)]
-		if !patched {
-			continue
-		}
-		switch line, rule := s.cfg.Origin(name, place.Line); {
-		case rule != nil:
-			s.say(severityHint, fmt.Sprintf("%s line %d was written by the rule at %s:%d, near line %d of your file; see \"tf tap diff\"",
-				place.File, place.Line, rule.Filename, rule.Start.Line, line))
-		case line != place.Line:
-			s.say(severityHint, fmt.Sprintf("%s line %d is line %d of your file, which rules have changed above it", place.File, place.Line, line))
-		}
-	}
-}
-
-// announce says, once for each plan, that the engine does not see the user's
-// files as they are.
-func (s *session) announce() {
-	switch n := s.cfg.Blocks; {
-	case n == 1:
-		s.say(severityNone, "rules changed 1 block")
-	case n > 1:
-		s.say(severityNone, fmt.Sprintf("rules changed %d blocks", n))
 	}
 }
