@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/creack/pty"
@@ -97,6 +98,9 @@ func play(s *site, scenario *txtar.Archive, rules string) outcome {
 	if err != nil {
 		s.Fatalf("%s: %v\n%s\n%s", filepath.Base(program), err, tail(&stdout), tail(&stderr))
 	}
+	if twoQuestions.Match(stdout.Bytes()) {
+		s.Fatalf("the scenario is asked twice in a row, which now and then hangs the engine:\n%s", &stdout)
+	}
 	if left := s.privateDirs(); len(left) > 0 {
 		s.Errorf("left behind: %v", left)
 	}
@@ -111,9 +115,11 @@ func play(s *site, scenario *txtar.Archive, rules string) outcome {
 	return outcome{Stdout: strings.Split(slowLock.ReplaceAllString(text, ""), "\n"), Files: s.snapshot()}
 }
 
+var ownTerminal = &syscall.SysProcAttr{Setsid: true, Setctty: true}
+
 // onTerminal runs cmd on a terminal of an unusual width, and answers its prompts.
 func onTerminal(cmd *exec.Cmd, screen *bytes.Buffer, answers []string) error {
-	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 50, Cols: 61})
+	terminal, err := pty.StartWithAttrs(cmd, &pty.Winsize{Rows: 50, Cols: 61}, ownTerminal)
 	if err != nil {
 		return err
 	}
@@ -141,6 +147,9 @@ var (
 	// On a terminal, tf's stderr is among the rest.
 	ownLine  = regexp.MustCompile(`tf: [^\n]*\r\n`)
 	slowLock = regexp.MustCompile(`(Acquiring|Releasing) state lock\. This may take a few moments\.\.\.\r?\n`)
+	// The engines drop the second of two prompts if the reader of the first has
+	// yet to clear its flag (UIInput.Input in both), and then wait for ever.
+	twoQuestions = regexp.MustCompile(`Enter a value:.*\n?.*var\.\w+(\x1b\[0m)?\r?\n`)
 	// What differs between two runs of the engine itself.
 	volatile = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|"serial": ?\d+|after \d+s|"elapsed_seconds":\d+|"@timestamp":"[^"]*"|127\.0\.0\.1:\d+|dropin\d+`)
 )

@@ -40,12 +40,12 @@ func (s *site) slowPlan() {
 	s.run(0, s.tf, "init")
 }
 
-// start runs tf in a process group of its own, with its output in ../output.
+// start runs tf with its output in ../output.
 func (s *site) start(args ...string) *exec.Cmd {
 	cmd := s.command(s.tf, args...)
 	output := must(os.Create(s.path("../output")))(s.T)
 	defer output.Close() //nolint:errcheck // tf has its own
-	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = output, output, &syscall.SysProcAttr{Setpgid: true}
+	cmd.Stdout, cmd.Stderr = output, output
 	s.check(cmd.Start())
 	return cmd
 }
@@ -139,7 +139,7 @@ func TestCtrlCOnATerminal(t *testing.T) {
 		s.slow("")
 		for _, approve := range []bool{false, true} {
 			cmd := s.command(s.tf, "apply")
-			terminal := must(pty.Start(cmd))(s.T)
+			terminal := must(pty.StartWithAttrs(cmd, nil, ownTerminal))(s.T)
 			output := must(os.Create(s.path("../output")))(s.T)
 			go io.Copy(output, terminal) //nolint:errcheck // ends with the terminal
 			s.awaitOutput("Enter a value")

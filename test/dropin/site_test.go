@@ -2,6 +2,7 @@ package dropin
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -10,7 +11,9 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/tapguard/tapguard/test/bed"
 )
@@ -128,9 +131,19 @@ func (s *site) exists(name string) bool {
 	return err == nil
 }
 
+// patience is far more than any command needs. One that hangs then fails its own
+// test, with its output, and not the whole package at go test's timeout.
+const patience = 5 * time.Minute
+
+// command returns a command that leads a process group, which ends with the test.
 func (s *site) command(program string, args ...string) *exec.Cmd {
-	cmd := exec.Command(program, args...)
+	ctx, cancel := context.WithTimeout(s.Context(), patience)
+	s.Cleanup(cancel)
+	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.Env = s.work, slices.Concat(s.env, []string{"PWD=" + s.work})
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	cmd.WaitDelay = time.Minute
 	return cmd
 }
 
