@@ -173,7 +173,7 @@ func evaluate(t testing.TB, name, text string, v cty.Value) any {
 		Variables: map[string]cty.Value{"local": cty.ObjectVal(map[string]cty.Value{"v": v})},
 		Functions: map[string]function.Function{
 			"can": tryfunc.CanFunc, "try": tryfunc.TryFunc, "concat": stdlib.ConcatFunc, "contains": stdlib.ContainsFunc,
-			"keys": stdlib.KeysFunc, "length": stdlib.LengthFunc, "merge": stdlib.MergeFunc,
+			"keys": stdlib.KeysFunc, "length": stdlib.LengthFunc, "merge": stdlib.MergeFunc, "reverse": stdlib.ReverseListFunc,
 		},
 	})
 	if diags.HasErrors() {

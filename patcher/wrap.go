@@ -31,7 +31,11 @@ func (n *node) hasComputedKeyWithin() bool {
 // that the rest of the path names.
 func wrapAppend(e *editor, p *place, v *node) error {
 	if len(p.rest) == 0 {
-		text := appended(p.expr.argument(""), isSurelyList(p.expr), v, e.op.key, "")
+		list := p.expr.argument("")
+		if !isSurelyList(p.expr) {
+			list = listAt(list, "")
+		}
+		text := appended(list, v, e.op.key, "")
 		if p.key == "for_each" && p.up.up == nil {
 			text = "toset(" + text + ")" // which takes no list
 		}
@@ -60,6 +64,20 @@ func around(old *node, write func(old string) string) string {
 // objectAt writes the object that old has at access, or {} if there is none.
 func objectAt(old, access string) string {
 	return fmt.Sprintf("merge([for v in [%s] : v%s if can(keys(v%[2]s))]...)", old, access)
+}
+
+// presentAt writes a list of what old has at access, which is empty if that is
+// missing or null. A collection is compared by its length: compared itself, one
+// sensitive element would make all of it sensitive.
+func presentAt(old, access string) string {
+	return fmt.Sprintf("[for v in [%s] : v%s if try(length(v%[2]s), v%[2]s, null) != null]", old, access)
+}
+
+// listAt writes the list or set that old has at access as a list, or [] if there
+// is none. reverse is the one function that takes just those and converts no element,
+// so any other value is the engine's error, as it is the rule's when written out.
+func listAt(old, access string) string {
+	return "reverse(reverse(concat(" + presentAt(old, access) + ", [[]])[0]))"
 }
 
 func accessor(key string) string {
@@ -95,20 +113,16 @@ func merged(old, access string, patch *node, indent string) string {
 // nestedAppend writes the objects on the path down to a list, and that list with v.
 func nestedAppend(old, access string, path []segment, v *node, key, indent string) string {
 	if len(path) == 0 {
-		list := fmt.Sprintf("concat([for v in [%s] : v%s if can(length(v%[2]s))], [[]])[0]", old, access)
-		return appended("[for v in "+list+" : v]", true, v, key, indent)
+		return appended(listAt(old, access), v, key, indent)
 	}
 	name := path[0].name
 	inner := nestedAppend(old, access+accessor(name), path[1:], v, key, indent+"  ")
-	return fmt.Sprintf("merge(%s, {\n%s  %s = %s\n%[2]s})", objectAt(old, access), indent, objectKey(name), inner)
+	return fmt.Sprintf("merge(merge(%s...), {\n%s  %s = %s\n%[2]s})", presentAt(old, access), indent, objectKey(name), inner)
 }
 
 // appended writes list with v at its end, or in place of the elements that have
 // v's key.
-func appended(list string, isList bool, v *node, key, indent string) string {
-	if !isList { // it may be a set or a null
-		list = "[for v in [for l in [" + list + ", []] : l if can(length(l))][0] : v]"
-	}
+func appended(list string, v *node, key, indent string) string {
 	if key == "" {
 		return "concat(" + list + ", [" + v.argument(indent) + "])"
 	}
