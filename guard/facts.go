@@ -22,6 +22,9 @@ func gather(in Input) *facts {
 		in.Plan = &tfjson.Plan{}
 	}
 	f := &facts{Input: in, packages: readPlan(in.Plan), drifts: readChanges(in.Plan.ResourceDrift)}
+	if f.silent() {
+		f.drifts = readState(in.State, deleted)
+	}
 	f.newCluster = slices.ContainsFunc(in.Plan.ResourceChanges, func(rc *tfjson.ResourceChange) bool {
 		return rc != nil && rc.Change != nil && covers(in.Policy.CreatedBy, rc.Address) && slices.Contains(rc.Change.Actions, tfjson.ActionCreate)
 	})
@@ -70,9 +73,14 @@ func (f *facts) usesCluster() bool {
 	if f.any(func(p *instance) bool { return f.verifies(p) || f.meets(p) }) {
 		return true
 	}
-	// A refresh on another cluster finds nothing and empties the state. The plan
-	// then has no package left in it, and a destroy plan does not even list the drift.
-	return f.Refreshed && !f.newCluster && (len(f.drifts) > 0 || len(f.packages) == 0 && f.Policy.ClusterUID != "" && f.configures(IsProvider))
+	return !f.newCluster && (f.Refreshed && len(f.drifts) > 0 || f.silent() && f.Policy.ClusterUID != "")
+}
+
+// silent reports whether the plan has nothing to say of any package, though the
+// provider has refreshed. On another cluster it finds none of them and empties the
+// state, and a destroy plan does not list that as drift.
+func (f *facts) silent() bool {
+	return f.Refreshed && len(f.packages) == 0 && len(f.drifts) == 0 && f.configures(IsProvider)
 }
 
 // configures reports whether the configuration uses a provider whose address is wanted.

@@ -1,8 +1,8 @@
 // Package guard decides whether a plan's uds_package changes are safe on a cluster.
 //
 // It reads nothing itself. [Needs] says what to read, and [Check] judges the
-// plan by what was read. Whatever is left out of an [Input] counts as
-// unreadable, so a forgotten read is a refusal and never a pass.
+// plan by what was read. A cluster or source that is left out of an [Input]
+// counts as unreadable, so a forgotten read is a refusal and never a pass.
 package guard
 
 import (
@@ -23,6 +23,7 @@ type Input struct {
 	Stamp    Stamp              // from the Result of an earlier check of this plan
 	Cluster  Cluster            // as Needs asks
 	Sources  map[string]Source  // by resource address, as Needs asks
+	State    *tfjson.State      // as it is stored, before the refresh; as Needs asks
 	Versions map[string]*string // exact provider versions by full address; nil is unknown
 }
 

@@ -7,6 +7,7 @@ type Reads struct {
 	Deployments []Deployment // the sources, which go into Input.Sources
 	Cluster     bool         // whether to contact the cluster at all
 	Secrets     []string     // the records of managed packages, to fetch by name if a list lacks them
+	State       bool         // whether to read Input.State, and then ask again
 	NewCluster  bool         // the plan creates the resource that Policy.CreatedBy names
 }
 
@@ -32,7 +33,7 @@ type Source struct {
 // Needs says what to read for the plan. It ignores in.Cluster and in.Sources.
 func Needs(in Input) Reads {
 	f := gather(in)
-	reads := Reads{Cluster: f.usesCluster(), NewCluster: f.newCluster}
+	reads := Reads{Cluster: f.usesCluster(), State: f.silent() && in.State == nil, NewCluster: f.newCluster}
 	for _, p := range f.packages {
 		if f.verifies(p) {
 			reads.Secrets = append(reads.Secrets, p.id().Secret())

@@ -80,20 +80,7 @@ func marked(marks any) bool {
 // Neither has all: -refresh-only lists no changes, and -target only some.
 func readPlan(plan *tfjson.Plan) []*instance {
 	byKey := map[[2]string]*instance{}
-	if plan.PriorState != nil && plan.PriorState.Values != nil {
-		for modules := []*tfjson.StateModule{plan.PriorState.Values.RootModule}; len(modules) > 0; modules = modules[1:] {
-			if modules[0] == nil {
-				continue
-			}
-			for _, r := range modules[0].Resources {
-				if r != nil && isPackage(r.Mode, r.Type, r.ProviderName) {
-					byKey[[2]string{r.Address, r.DeposedKey}] = fromState(r)
-				}
-			}
-			modules = append(modules, modules[0].ChildModules...)
-		}
-	}
-	for _, p := range readChanges(plan.ResourceChanges) {
+	for _, p := range slices.Concat(readState(plan.PriorState, kept), readChanges(plan.ResourceChanges)) {
 		byKey[[2]string{p.address, p.deposed}] = p
 	}
 	return slices.SortedFunc(maps.Values(byKey), func(a, b *instance) int {
@@ -101,10 +88,26 @@ func readPlan(plan *tfjson.Plan) []*instance {
 	})
 }
 
-func fromState(r *tfjson.StateResource) *instance {
-	var marks object
-	_ = json.Unmarshal(r.SensitiveValues, &marks) // there need be none
-	return &instance{address: r.Address, deposed: r.DeposedKey, fate: kept, before: r.AttributeValues, sensitivity: []object{marks}}
+// readState returns the packages in a state, which may be nil, and gives them all one fate.
+func readState(state *tfjson.State, all fate) []*instance {
+	if state == nil || state.Values == nil {
+		return nil
+	}
+	var instances []*instance
+	for modules := []*tfjson.StateModule{state.Values.RootModule}; len(modules) > 0; modules = modules[1:] {
+		if modules[0] == nil {
+			continue
+		}
+		for _, r := range modules[0].Resources {
+			if r != nil && isPackage(r.Mode, r.Type, r.ProviderName) {
+				var marks object
+				_ = json.Unmarshal(r.SensitiveValues, &marks) // there need be none
+				instances = append(instances, &instance{address: r.Address, deposed: r.DeposedKey, fate: all, before: r.AttributeValues, sensitivity: []object{marks}})
+			}
+		}
+		modules = append(modules, modules[0].ChildModules...)
+	}
+	return instances
 }
 
 func readChanges(changes []*tfjson.ResourceChange) []*instance {

@@ -37,6 +37,9 @@ func (s *session) verifyPlan(request verify.Request) (verify.Result, error) {
 		return verify.Result{}, err
 	}
 	request.PlanJSON, request.Versions = s.shown, selection.For(s.shown)
+	if s.flags.On("destroy") {
+		request.ShowState = s.showState
+	}
 	result, err := s.verifier.Plan(s.supervisor.Context(), request)
 	return result, s.unlessInterrupted(err)
 }

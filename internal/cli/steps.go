@@ -119,6 +119,14 @@ func (s *session) showJSON(file ...string) ([]byte, error) {
 	return out[bytes.LastIndex(out, []byte("\n{"))+1:], nil
 }
 
+// showState returns the engine's JSON for the state that the plan started from.
+func (s *session) showState() ([]byte, error) {
+	if file := s.flags.Value("state"); file != "" {
+		return s.showJSON(file)
+	}
+	return s.showJSON()
+}
+
 // applyPlan applies the private plan file in the real directory.
 func (s *session) applyPlan(flags args.Flags, edit transcript.Edit) (process.Relayed, error) {
 	settings, err := s.verifier.ApplyEnv(s.private.Path)

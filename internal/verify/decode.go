@@ -27,6 +27,15 @@ func parsePlan(data []byte) (*tfjson.Plan, error) {
 	return &plan, nil
 }
 
+// parseState returns nil for what is no state.
+func parseState(data []byte) *tfjson.State {
+	var state tfjson.State
+	if state.UnmarshalJSON(data) != nil {
+		return nil
+	}
+	return &state
+}
+
 // stampVersion changes when an older tf would misread a stamp. New fields alone do not change it.
 const stampVersion = 1
 

@@ -58,6 +58,9 @@ type Request struct {
 	Saved     bool               // it is a plan file from an earlier run
 	Stamp     []byte             // what that file carries, or this run's earlier Result.Stamp; nil if none
 	Versions  map[string]*string // exact provider versions by full address; nil is unknown
+
+	// ShowState, if set, returns the engine's show -json of the stored state.
+	ShowState func() ([]byte, error)
 }
 
 // A Result is a verdict.
@@ -76,7 +79,7 @@ func (v *Verifier) Plan(ctx context.Context, r Request) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return v.judge(ctx, guard.Input{
+	in := guard.Input{
 		Plan:      plan,
 		Applying:  r.Applying,
 		Refreshed: r.Refreshed,
@@ -84,7 +87,14 @@ func (v *Verifier) Plan(ctx context.Context, r Request) (Result, error) {
 		Policy:    v.Policy.For(v.Workspace),
 		Stamp:     stamp,
 		Versions:  r.Versions,
-	})
+	}
+	if r.ShowState != nil && guard.Needs(in).State {
+		// The engine cannot show a state that an older provider wrote. That costs a warning, and must not stop the run.
+		if text, err := r.ShowState(); err == nil {
+			in.State = parseState(text)
+		}
+	}
+	return v.judge(ctx, in)
 }
 
 // Import judges tf import ADDRESS ID. What is not a package, or not an ID, is left to the engine.
