@@ -146,11 +146,11 @@ func (a *app) checkIn(flags args.Flags, prepare func(*session) (verify.Request, 
 
 // checkJSON needs no engine. The JSON carries no stamp, so the checks that compare with one have nothing to do.
 func (a *app) checkJSON(dir workdir.Dir, plan verify.Document) (report.Report, error) {
+	rules := config.ReadRules(dir.Path)
 	// The configuration only places findings and resolves settings, so faults in it are the plan job's business.
-	cfg, _ := config.Load(dir.Path, true)
-	rules, diags := config.RuleFiles(dir.Path)
-	guards, more := policy.Parse(rules)
-	if err := a.diagnose(cfg, diags.Extend(more)); err != nil {
+	cfg, _ := config.Load(rules, true)
+	guards, diags := policy.Parse(rules.Files)
+	if err := a.diagnose(cfg, rules.Diags.Extend(diags)); err != nil {
 		return report.Report{}, err
 	}
 	result, err := newVerifier(dir, cfg, guards).Plan(context.Background(), verify.Request{PlanJSON: plan.JSON, Versions: plan.Versions})

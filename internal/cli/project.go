@@ -75,15 +75,15 @@ func (a *app) load(configDir string) (*project, error) {
 	}
 	// Which files the rules apply to depends on the engine. Without rules a
 	// guess will do, and the engine need not be started to find out.
-	path, tofuFiles := p.dir.Abs(configDir), p.engine.LikelyTofu()
-	if rules, _ := config.RuleFiles(path); len(rules) > 0 {
+	rules, tofuFiles := config.ReadRules(p.dir.Abs(configDir)), p.engine.LikelyTofu()
+	if len(rules.Files) > 0 {
 		release, err := p.identify()
 		if err != nil {
 			return nil, err
 		}
 		tofuFiles = release.ReadsTofuFiles()
 	}
-	p.cfg, p.ruleDiags = config.Load(path, tofuFiles)
+	p.cfg, p.ruleDiags = config.Load(rules, tofuFiles)
 
 	var diags hcl.Diagnostics
 	if p.policy, diags = policy.Parse(p.cfg.RuleFiles); diags.HasErrors() && p.ruleDiags.HasErrors() {

@@ -30,6 +30,6 @@ func (a *app) loadWithoutEngine() (*config.Config, error) {
 		return nil, err
 	}
 	e, missing := engine.Find()
-	cfg, diags := config.Load(dir.Path, missing != nil || e.LikelyTofu())
+	cfg, diags := config.Load(config.ReadRules(dir.Path), missing != nil || e.LikelyTofu())
 	return cfg, a.diagnose(cfg, diags)
 }

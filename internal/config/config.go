@@ -5,7 +5,6 @@ package config
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -25,20 +24,14 @@ type Config struct {
 	patches []patcher.File // what json_patch operations read
 }
 
-// Load reads the rules and modules of dir, and applies the rules. With tofu it
-// chooses files as OpenTofu does, otherwise as Terraform does. The Config is
+// Load reads the modules of the rules' directory, and applies the rules. With tofu
+// it chooses files as OpenTofu does, otherwise as Terraform does. The Config is
 // never nil, so that [Config.Sources] can render the diagnostics.
-func Load(dir string, tofu bool) (*Config, hcl.Diagnostics) {
-	abs, err := filepath.Abs(dir)
-	if err != nil {
-		return &Config{Dir: dir}, failure("Cannot find the working directory", err)
-	}
-	c := &Config{Dir: abs}
-	var diags hcl.Diagnostics
-	c.RuleFiles, diags = RuleFiles(abs)
-	tree := readTree(abs, tofu)
-	c.Original, c.Modules = tree.modules, tree.modules
-	if diags = diags.Extend(tree.diags); diags.HasErrors() || len(c.RuleFiles) == 0 {
+func Load(r Rules, tofu bool) (*Config, hcl.Diagnostics) {
+	tree := readTree(r.dir, tofu)
+	c := &Config{Dir: r.dir, RuleFiles: r.Files, Original: tree.modules, Modules: tree.modules}
+	diags := slices.Concat(r.Diags, tree.diags)
+	if diags.HasErrors() || len(c.RuleFiles) == 0 {
 		return c, diags
 	}
 

@@ -49,7 +49,7 @@ func TestRuleFileOrder(t *testing.T) {
 	dir := tempTree(t, "tap.hcl", "", "z_tap.hcl", "", "a_tap.hcl", "", "other.hcl", "", "dir_tap.hcl/x", "", ".#a_tap.hcl", "-> nowhere",
 		"ci/tap.hcl", "", "ci/x_tap.hcl", "", "ci/notes.hcl", "", "one.rules", "")
 	t.Setenv(rulesVariable, "one.rules::ci:./tap.hcl:"+filepath.Join(dir, "ci"))
-	files, diags := RuleFiles(dir)
+	files, diags := ruleFiles(dir)
 	if got, want := names(files), "a_tap.hcl z_tap.hcl tap.hcl one.rules ci/x_tap.hcl ci/tap.hcl"; got != want || diags != nil {
 		t.Errorf("got %q and %v, want %q", got, diags, want)
 	}
@@ -59,7 +59,7 @@ func TestRulesNeverLapseUnnoticed(t *testing.T) {
 	for entry, want := range map[string]string{"absent.hcl": "absent.hcl", "empty": "holds no tap.hcl", "broken": "broken/tap.hcl", "/dev/zero": "limit of 4 MiB"} {
 		dir := tempTree(t, "empty/policy.hcl", "", "broken/tap.hcl", "-> nowhere")
 		t.Setenv(rulesVariable, entry)
-		if _, diags := RuleFiles(dir); !diags.HasErrors() || !strings.Contains(diags.Error(), want) {
+		if _, diags := ruleFiles(dir); !diags.HasErrors() || !strings.Contains(diags.Error(), want) {
 			t.Errorf("%s: got %v, want %q", entry, diags, want)
 		}
 	}
@@ -120,7 +120,7 @@ func TestModuleTreeIsBounded(t *testing.T) {
 
 func TestWithoutRulesSyntaxIsTheEnginesBusiness(t *testing.T) {
 	dir := tempTree(t, "main.tf", "module \"a\" {\n  source = [\n")
-	if c, diags := Load(dir, true); diags != nil || names(c.Modules[0].Files) != "main.tf" {
+	if c, diags := Load(ReadRules(dir), true); diags != nil || names(c.Modules[0].Files) != "main.tf" {
 		t.Errorf("got %v", diags)
 	}
 }
@@ -130,7 +130,7 @@ func TestOversizedFileIsRefused(t *testing.T) {
 	if err := os.Truncate(filepath.Join(dir, "main.tf"), 1<<40); err != nil {
 		t.Fatal(err)
 	}
-	if _, diags := Load(dir, true); !strings.Contains(diags.Error(), "main.tf: the file is larger than the limit of 64 MiB") {
+	if _, diags := Load(ReadRules(dir), true); !strings.Contains(diags.Error(), "main.tf: the file is larger than the limit of 64 MiB") {
 		t.Errorf("got %v", diags)
 	}
 }
@@ -140,7 +140,7 @@ func TestLoad(t *testing.T) {
 	dir := tempTree(t, "main.tf", original, "ci/patch.json", `[{"op": "add", "path": "/a", "value": 1}]`,
 		"ci/tap.hcl", "resource \"t\" {\n  json_patch {\n    file = \"patch.json\"\n  }\n}\n")
 	t.Setenv(rulesVariable, "ci")
-	c, diags := Load(dir, true)
+	c, diags := Load(ReadRules(dir), true)
 	if diags != nil {
 		t.Fatal(diags)
 	}

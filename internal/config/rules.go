@@ -15,11 +15,24 @@ import (
 
 const rulesVariable = "TAPGUARD_RULES"
 
-// RuleFiles reads the rule files of dir in the order in which they apply:
-// *_tap.hcl by name, tap.hcl, then each entry of TAPGUARD_RULES. An entry is a
-// file of any name, or a directory that is read like dir. A file that is listed
-// twice is read once.
-func RuleFiles(dir string) ([]patcher.File, hcl.Diagnostics) {
+// Rules are the rule files of a working directory.
+type Rules struct {
+	Files []patcher.File
+	Diags hcl.Diagnostics // on the files that could not be read
+
+	dir string
+}
+
+// ReadRules reads the rule files of dir, which is absolute, in the order in which
+// they apply: *_tap.hcl by name, tap.hcl, then each entry of TAPGUARD_RULES. An
+// entry is a file of any name, or a directory that is read like dir. A file that is
+// listed twice is read once. Call it once in a run, as an entry may be a pipe.
+func ReadRules(dir string) Rules {
+	files, diags := ruleFiles(dir)
+	return Rules{files, diags, dir}
+}
+
+func ruleFiles(dir string) ([]patcher.File, hcl.Diagnostics) {
 	names, err := ruleNames(dir, ".")
 	if err != nil {
 		return nil, failure("Cannot read the working directory", err)

@@ -46,7 +46,7 @@ func verifierIn(t *testing.T, files ...string) *Verifier {
 	for file := range slices.Chunk(files, 2) {
 		must(t, os.WriteFile(filepath.Join(dir, file[0]), []byte(file[1]), 0o600))
 	}
-	cfg, diags := config.Load(dir, true)
+	cfg, diags := config.Load(config.ReadRules(dir), true)
 	guards, more := policy.Parse(cfg.RuleFiles)
 	if diags = diags.Extend(more); diags.HasErrors() {
 		t.Fatal(diags)
