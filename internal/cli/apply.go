@@ -78,7 +78,11 @@ func (s *session) mode() dialog.Mode {
 
 // applySaved guards a plan that an earlier run made, and applies it.
 func (s *session) applySaved(name string) error {
-	stamp, err := s.adoptPlan(name)
+	plan, err := os.ReadFile(s.dir.Abs(name))
+	if err != nil {
+		return fmt.Errorf("cannot load %q as a plan file: %w", name, err)
+	}
+	stamp, err := s.adoptPlan(name, plan)
 	if err != nil {
 		return err
 	}
@@ -90,15 +94,11 @@ func (s *session) applySaved(name string) error {
 
 // adoptPlan copies a saved plan to the private file, so that the plan which is
 // checked is the plan which is applied, and returns its stamp.
-func (s *session) adoptPlan(name string) ([]byte, error) {
-	plan, err := os.ReadFile(s.dir.Abs(name))
-	if err == nil {
-		err = os.WriteFile(s.planPath(), plan, 0o600)
+func (s *session) adoptPlan(name string, plan []byte) ([]byte, error) {
+	if err := os.WriteFile(s.planPath(), plan, 0o600); err != nil {
+		return nil, err
 	}
-	var stamp []byte
-	if err == nil {
-		stamp, err = planfile.ReadStamp(s.planPath())
-	}
+	stamp, err := planfile.ReadStamp(s.planPath())
 	if err != nil {
 		return nil, fmt.Errorf("cannot load %q as a plan file: %w", name, err)
 	}

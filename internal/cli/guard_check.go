@@ -77,8 +77,8 @@ func (a *app) check(operands []string, schemaFile string, words []string) (repor
 			return report.Report{}, err
 		}
 		return verify.Schema(schema, plan)
-	case plan.JSON == nil:
-		return a.checkSaved(plan.Name, flags)
+	case !plan.IsJSON:
+		return a.checkSaved(plan, flags)
 	case !plan.IsPlan:
 		return report.Report{}, fmt.Errorf("%s is not the JSON of a plan; make that with tf show -json PLANFILE", plan.Name)
 	}
@@ -116,9 +116,9 @@ func (a *app) checkFresh(words []string) (report.Report, error) {
 	})
 }
 
-func (a *app) checkSaved(name string, flags args.Flags) (report.Report, error) {
+func (a *app) checkSaved(plan verify.Document, flags args.Flags) (report.Report, error) {
 	return a.checkIn(flags.With("input", "false"), func(s *session) (verify.Request, error) {
-		stamp, err := s.adoptPlan(name)
+		stamp, err := s.adoptPlan(plan.Name, plan.Bytes)
 		if err == nil && stamp == nil {
 			err = a.diagnose(s.cfg, s.ruleDiags) // only sound rules tell whether the plan lacks them
 		}
@@ -153,7 +153,7 @@ func (a *app) checkJSON(dir workdir.Dir, plan verify.Document) (report.Report, e
 	if err := a.diagnose(cfg, rules.Diags.Extend(diags)); err != nil {
 		return report.Report{}, err
 	}
-	result, err := newVerifier(dir, cfg, guards).Plan(context.Background(), verify.Request{PlanJSON: plan.JSON, Versions: plan.Versions})
+	result, err := newVerifier(dir, cfg, guards).Plan(context.Background(), verify.Request{PlanJSON: plan.Bytes, Versions: plan.Versions})
 	if err != nil {
 		return report.Report{}, fmt.Errorf("%s: %w", plan.Name, err)
 	}

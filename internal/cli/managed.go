@@ -22,11 +22,7 @@ func managed(body func(*session) error) func(*app) error {
 		}
 		// A plan that tf made holds its patched configuration, whatever the
 		// rules say here: the job that applies it may lack their environment.
-		stamped := false
-		if a.inv.Command == "apply" && len(operands) == 1 {
-			stamp, _ := planfile.ReadStamp(p.dir.Abs(operands[0])) // a bad plan is reported later
-			stamped = stamp != nil
-		}
+		stamped := a.inv.Command == "apply" && len(operands) == 1 && isStamped(p.dir.Abs(operands[0]))
 		if !stamped {
 			if err := a.diagnose(p.cfg, p.ruleDiags); err != nil {
 				return err
@@ -52,6 +48,16 @@ func managed(body func(*session) error) func(*app) error {
 		}
 		return p.inSession(flags, operands, body)
 	}
+}
+
+// isStamped looks into a plan file, but not into a pipe, which can be read only
+// once. A bad plan is reported when it is read for good.
+func isStamped(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	stamp, _ := planfile.ReadStamp(path)
+	return stamp != nil
 }
 
 // checkUsage refuses what the engine would, before any step is taken.

@@ -15,7 +15,8 @@ import (
 // A Document is a file that is given to tf guard check: a saved plan, or JSON that tf wrote.
 type Document struct {
 	Name     string
-	JSON     []byte             // nil for a saved plan, which only the engine can show
+	Bytes    []byte
+	IsJSON   bool               // it is no saved plan, which only the engine can show
 	Versions map[string]*string // its provider_versions; nil if it has none
 	IsPlan   bool               // it is the JSON of a plan, not of state or of schemas
 	isSchema bool
@@ -31,8 +32,8 @@ func (p *present) UnmarshalJSON([]byte) error {
 
 // ReadDocument tells what kind of file it is from its content.
 func ReadDocument(name string, data []byte) (Document, error) {
-	d := Document{Name: name}
 	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
+	d := Document{Name: name, Bytes: data}
 	var keys struct {
 		Versions  map[string]*string `json:"provider_versions"`
 		Planned   present            `json:"planned_values"`
@@ -53,7 +54,7 @@ func ReadDocument(name string, data []byte) (Document, error) {
 		return d, fmt.Errorf("%s is not JSON that tf or the engine wrote", name)
 	}
 	if !keys.Encrypted {
-		d.JSON, d.Versions, d.IsPlan, d.isSchema = data, keys.Versions, bool(keys.Planned || keys.Changes), bool(keys.Schemas)
+		d.IsJSON, d.Versions, d.IsPlan, d.isSchema = true, keys.Versions, bool(keys.Planned || keys.Changes), bool(keys.Schemas)
 	}
 	return d, nil
 }
@@ -61,9 +62,9 @@ func ReadDocument(name string, data []byte) (Document, error) {
 // Schema says whether a schema export belongs to a plan: whether both have the same providers at the same known versions.
 func Schema(schema, plan Document) (report.Report, error) {
 	switch {
-	case plan.JSON == nil || plan.isSchema:
+	case !plan.IsJSON || plan.isSchema:
 		return report.Report{}, fmt.Errorf("%s is not the JSON of a plan; make that with tf show -json", plan.Name)
-	case schema.JSON == nil || schema.IsPlan:
+	case !schema.IsJSON || schema.IsPlan:
 		return report.Report{}, fmt.Errorf("%s is not a schema export; make one with tf providers schema -json", schema.Name)
 	}
 	all := map[string]*string{}
