@@ -10,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"github.com/tapguard/tapguard/internal/config"
@@ -67,19 +68,8 @@ func (t *Tree) build(dir workdir.Dir, cfg *config.Config, state *workdir.State) 
 		addWithAncestors(dirs, filepath.Dir(path))
 	}
 	for _, original := range slices.Sorted(maps.Keys(dirs)) {
-		if err := os.MkdirAll(t.Path(original), 0o700); err != nil {
+		if err := t.mirror(original, j); err != nil {
 			return err
-		}
-		// An ancestor that may be entered but not listed shows only the way down.
-		entries, _ := os.ReadDir(original)
-		for _, entry := range entries {
-			path := filepath.Join(original, entry.Name())
-			if dirs[path] || j.Written[path] || path == filepath.Dir(t.home) {
-				continue
-			}
-			if err := os.Symlink(path, t.Path(path)); err != nil {
-				return err
-			}
 		}
 	}
 	for _, path := range stateLinks {
@@ -96,6 +86,33 @@ func (t *Tree) build(dir workdir.Dir, cfg *config.Config, state *workdir.State) 
 		}
 	}
 	return t.commit(j)
+}
+
+// The engines skip a directory of such a name, but take a link to it for a file.
+var configurationName = regexp.MustCompile(`\.(tf|tofu)((test|mock|query)\.hcl|(test|mock|query)?\.json)?$`)
+
+// mirror makes the shadow of a directory, with a link for each entry that has no shadow of its own.
+func (t *Tree) mirror(dir string, j journal) error {
+	if err := os.MkdirAll(t.Path(dir), 0o700); err != nil {
+		return err
+	}
+	// An ancestor that may be entered but not listed shows only the way down.
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		var err error
+		switch path := filepath.Join(dir, entry.Name()); {
+		case j.Dirs[path] || j.Written[path] || path == filepath.Dir(t.home):
+		case entry.IsDir() && configurationName.MatchString(entry.Name()):
+			j.Dirs[path] = true
+			err = t.mirror(path, j)
+		default:
+			err = os.Symlink(path, t.Path(path))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func addWithAncestors(dirs map[string]bool, dir string) {
