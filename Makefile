@@ -34,9 +34,9 @@ lint:
 	done
 	go vet -tags outside ./...
 
-# ROWS="version plan" runs only those.
+# ROWS="version plan" runs only those, and EACH=2m measures each for longer.
 bench:
-	@go run ./test/bench $(ROWS)
+	@go run ./test/bench $(EACH:%=-each=%) $(ROWS)
 
 clean:
 	rm -rf bin dist .tools

@@ -5,6 +5,7 @@ package main
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"os"
 	"os/signal"
@@ -12,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/tapguard/tapguard/test/bed"
 )
@@ -27,6 +29,7 @@ var rows = []row{
 	{"pass-through", "`tf output`", "`tofu output`", "≤ 1.15×", passThrough("output")},
 	{"plan", "`plan`, 500 patched resources", "`tofu plan` on the patched files", "≤ 1.05×", patchedPlan},
 	{"apply", "guarded `apply` creating 20 packages", "`tofu apply`", "≤ 1.20×", guardedApply},
+	{"apply-split", "the same", "`tofu plan -out`, `show -json` and `apply`", "≈ 1×", splitApply},
 	{"diff", "`tf tap diff`, 10,000 resources in 500 files", "`tofu fmt -write=false`", "≤ 1.0×, ≤ 300 MB", diffAgainstFmt},
 	{"diff-10x", "the same at 10× the size", "the `diff` row", "≈ 10×", diffScaled(tree{500, 20, 1}, tree{5000, 20, 1})},
 	{"diff-one-file", "the same in one file", "the `diff` row", "≈ 1×", diffScaled(tree{500, 20, 1}, tree{1, 10000, 1})},
@@ -42,16 +45,19 @@ var rows = []row{
 // A bench is the shell that all rows share, and the row being prepared.
 type bench struct {
 	*bed.Shell
-	ctx context.Context
-	dir string
+	ctx    context.Context
+	dir    string
+	budget time.Duration
 }
 
 func main() {
 	if len(os.Args) > 2 && os.Args[1] == probeFlag {
 		os.Exit(probe(os.Args[2:]))
 	}
+	budget := flag.Duration("each", 15*time.Second, "how long to measure each row")
+	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx, os.Args[1:])
+	err := run(ctx, flag.Args(), *budget)
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -59,7 +65,7 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, selected []string) error {
+func run(ctx context.Context, selected []string, budget time.Duration) error {
 	var names []string
 	for _, r := range rows {
 		names = append(names, r.name)
@@ -90,7 +96,7 @@ func run(ctx context.Context, selected []string) error {
 		if len(selected) > 0 && !slices.Contains(selected, r.name) {
 			continue
 		}
-		b := &bench{Shell: shell, ctx: ctx, dir: r.name}
+		b := &bench{Shell: shell, ctx: ctx, dir: r.name, budget: budget}
 		c, err := r.prepare(b)
 		if err != nil {
 			return fmt.Errorf("%s: %w", r.name, err)

@@ -33,17 +33,14 @@ type sample struct {
 	requests int
 }
 
-// Each row gets as many pairs of runs as fit in budget, within these bounds.
-const (
-	budget             = 15 * time.Second
-	minPairs, maxPairs = 3, 200
-)
+// Each row gets as many pairs of runs as fit in its budget, within these bounds.
+const minPairs, maxPairs = 3, 200
 
 // compare returns the table's cells for c. The first pair of runs warms the
 // caches and is not counted, and the order within a pair alternates.
 func (b *bench) compare(c contest) (string, error) {
 	var samples [2][]sample
-	deadline := time.Now().Add(budget)
+	deadline := time.Now().Add(b.budget)
 	for pair := 0; pair <= minPairs || (pair <= maxPairs && time.Now().Before(deadline)); pair++ {
 		for turn := range 2 {
 			side := (pair + turn) % 2
