@@ -7,6 +7,9 @@ BINDIR   = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))/bin
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS  = -s -w -X github.com/tapguard/tapguard/internal/cli.version=$(VERSION)
 
+# Static, as in the archives. tf also starts sooner without the C library.
+export CGO_ENABLED = 0
+
 .PHONY: build install dist demo test lint bench clean
 
 build:
