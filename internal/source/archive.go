@@ -13,8 +13,13 @@ import (
 	"github.com/zarf-dev/zarf/src/api/v1alpha1"
 )
 
-// maxWindow is the most that the zstd program accepts unasked. Zarf uses 8 MiB.
-const maxWindow = 128 << 20
+const (
+	// maxWindow is the most that the zstd program accepts unasked. Zarf uses 8 MiB.
+	maxWindow = 128 << 20
+	// blocksInFlight is deep enough that the decoder's stages seldom wait for each
+	// other. Its default, one block for each core, is a third slower on two cores.
+	blocksInFlight = 16
+)
 
 var errDamaged = errors.New("the file is not a tar or tar.zst archive, or is truncated or corrupt")
 
@@ -26,7 +31,8 @@ func scanArchive(ctx context.Context, file *io.SectionReader) (*v1alpha1.ZarfPac
 	if new(zstd.Header).Decode(start[:n]) != nil {
 		return scanTar(file)
 	}
-	zr, err := zstd.NewReader(cancellable{ctx, file}, zstd.WithDecoderMaxWindow(maxWindow), zstd.WithDecoderLowmem(false))
+	zr, err := zstd.NewReader(cancellable{ctx, file},
+		zstd.WithDecoderMaxWindow(maxWindow), zstd.WithDecoderLowmem(false), zstd.WithDecoderConcurrency(blocksInFlight))
 	if err != nil {
 		return nil, damaged(err)
 	}
