@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -57,6 +58,11 @@ func TestTerragrunt(t *testing.T) {
 
 func TestTerraformExec(t *testing.T) {
 	forEngines(t, currentEngines, func(s *site) {
+		// terraform-exec has its child killed when the thread that started it ends,
+		// so that thread must not fall to withoutPrivilege in another test.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+
 		s.write("tap.hcl", rule+"guard {}\n")
 		s.write("main.tf", withOutput)
 		tf := must(tfexec.NewTerraform(s.work, s.tf))(s.T)
