@@ -13,7 +13,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tapguard/tapguard/guard"
-	"github.com/tapguard/tapguard/internal/source"
+	"github.com/tapguard/tapguard/internal/zarf"
 	"github.com/tapguard/tapguard/test/bed"
 )
 
@@ -80,11 +80,11 @@ func readSources(t *testing.T, in guard.Input) map[string]guard.Source {
 	t.Helper()
 	sources := map[string]guard.Source{}
 	for _, d := range guard.Needs(in).Deployments {
-		location := source.Location{File: bed.Data("packages", path.Base(d.Source))}
+		location := zarf.Location{File: bed.Data("packages", path.Base(d.Source))}
 		if name, version, _ := strings.Cut(d.Source, "-"); !strings.Contains(d.Source, "/") {
 			location.File = bed.Package(name, version)
 		}
-		switch outcome := new(source.Reader).ReadAll(t.Context(), []source.Location{location}, nil)[location]; {
+		switch outcome := new(zarf.SourceReader).ReadAll(t.Context(), []zarf.Location{location}, nil)[location]; {
 		case d.Source == "":
 			sources[d.Address] = guard.Source{Pending: true}
 		case outcome.Err != nil:

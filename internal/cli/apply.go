@@ -4,11 +4,10 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/tapguard/tapguard/internal/args"
+	"github.com/tapguard/tapguard/internal/check"
 	"github.com/tapguard/tapguard/internal/dialog"
-	"github.com/tapguard/tapguard/internal/planfile"
-	"github.com/tapguard/tapguard/internal/transcript"
-	"github.com/tapguard/tapguard/internal/verify"
+	"github.com/tapguard/tapguard/internal/engine"
+	"github.com/tapguard/tapguard/internal/process"
 )
 
 // apply carries out "apply" and "destroy" as plan, guard, ask, guard, apply.
@@ -20,22 +19,22 @@ func (s *session) apply() error {
 	if err := s.prepareVariables(forApply); err != nil {
 		return err
 	}
-	var edit transcript.Edit
+	var edit process.Edit
 	if s.inv.Command == "destroy" {
 		s.flags = s.flags.WithOn("destroy")
-		edit |= transcript.AsDestroy
+		edit |= process.AsDestroy
 	}
 	if s.flags.On("json") {
-		edit |= transcript.JSON
+		edit |= process.JSON
 	}
 
-	changes, err := s.makePlan(toUser, s.flags.For(args.Plan))
+	changes, err := s.makePlan(toUser, s.flags.For(engine.PlanStep))
 	if err != nil {
 		return err
 	}
 	// Nobody should approve what will be refused, nor should an answer that
 	// took an hour rest on what the cluster held before it.
-	request := verify.Request{Applying: true, Refreshed: !s.flags.Off("refresh")}
+	request := check.Request{Applying: true, Refreshed: !s.flags.Off("refresh")}
 	if request.Stamp, err = s.guardPlan(request, s.report); err != nil {
 		return err
 	}
@@ -52,7 +51,7 @@ func (s *session) apply() error {
 		}
 	}
 
-	flags := s.flags.For(args.Apply)
+	flags := s.flags.For(engine.ApplyStep)
 	if s.release.ApplyTakesVariables() {
 		flags = append(flags, s.flags.Only("var", "var-file")...)
 	}
@@ -86,8 +85,8 @@ func (s *session) applySaved(name string) error {
 	if err != nil {
 		return err
 	}
-	return s.afterGuards(verify.Request{Applying: true, Saved: true, Stamp: stamp}, func() error {
-		_, err := s.applyPlan(s.flags, transcript.Verbatim)
+	return s.afterGuards(check.Request{Applying: true, Saved: true, Stamp: stamp}, func() error {
+		_, err := s.applyPlan(s.flags, process.Verbatim)
 		return err
 	})
 }
@@ -98,7 +97,7 @@ func (s *session) adoptPlan(name string, plan []byte) ([]byte, error) {
 	if err := os.WriteFile(s.planPath(), plan, 0o600); err != nil {
 		return nil, err
 	}
-	stamp, err := planfile.ReadStamp(s.planPath())
+	stamp, err := engine.ReadStamp(s.planPath())
 	if err != nil {
 		return nil, fmt.Errorf("cannot load %q as a plan file: %w", name, err)
 	}

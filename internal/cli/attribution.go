@@ -3,16 +3,16 @@ package cli
 import (
 	"fmt"
 
-	"github.com/tapguard/tapguard/internal/transcript"
-	"github.com/tapguard/tapguard/internal/workdir"
+	"github.com/tapguard/tapguard/internal/process"
+	"github.com/tapguard/tapguard/internal/tfconfig"
 )
 
 // trace says, for each line of a patched file that the engine has named, where
 // it is in the user's own file and which rule wrote it.
-func (s *session) trace(places []transcript.Place) {
+func (s *session) trace(places []process.Place) {
 	names := map[string]string{} // by absolute path, which the engine may spell another way
 	for _, file := range s.cfg.Patched {
-		names[workdir.Dir{Path: s.cfg.Dir}.Abs(file.Name)] = file.Name
+		names[tfconfig.Dir{Path: s.cfg.Dir}.Abs(file.Name)] = file.Name
 	}
 	for _, place := range places {
 		name, patched := names[s.dir.Abs(place.File)]

@@ -11,7 +11,6 @@ import (
 	"os"
 	"slices"
 
-	"github.com/tapguard/tapguard/internal/args"
 	"github.com/tapguard/tapguard/internal/engine"
 )
 
@@ -38,7 +37,7 @@ func status(code int, err error) error {
 // An app is one invocation of tf.
 type app struct {
 	argv     []string // as typed
-	inv      args.Invocation
+	inv      engine.Invocation
 	noColour bool
 }
 
@@ -75,10 +74,10 @@ func Main(argv []string) int {
 func (a *app) run() error {
 	// TF_CLI_ARGS is meant for the engine, so tf's own commands are read without it.
 	var err error
-	if a.inv, _ = args.Read(a.argv, func(string) string { return "" }); isOwnGroup(a.inv.Command) && os.Getenv("COMP_LINE") == "" {
+	if a.inv, _ = engine.ReadInvocation(a.argv, func(string) string { return "" }); isOwnGroup(a.inv.Command) && os.Getenv("COMP_LINE") == "" {
 		return a.runOwn()
 	}
-	if a.inv, err = args.Read(a.argv, os.Getenv); err != nil {
+	if a.inv, err = engine.ReadInvocation(a.argv, os.Getenv); err != nil {
 		return err
 	}
 	a.noColour = slices.Contains(a.inv.Args, "-no-color")

@@ -8,12 +8,10 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/tapguard/tapguard/internal/args"
-	"github.com/tapguard/tapguard/internal/config"
-	"github.com/tapguard/tapguard/internal/policy"
+	"github.com/tapguard/tapguard/internal/check"
+	"github.com/tapguard/tapguard/internal/engine"
 	"github.com/tapguard/tapguard/internal/report"
-	"github.com/tapguard/tapguard/internal/verify"
-	"github.com/tapguard/tapguard/internal/workdir"
+	"github.com/tapguard/tapguard/internal/tfconfig"
 )
 
 func guardCheck(a *app, flags *flag.FlagSet) func([]string) error {
@@ -56,7 +54,7 @@ func (a *app) check(operands []string, schemaFile string, words []string) (repor
 		}
 		return a.checkFresh(words)
 	}
-	flags, _, err := args.Parse(words)
+	flags, _, err := engine.ParseFlags(words)
 	if planning := flags.Without("var", "var-file"); err == nil && len(planning) > 0 {
 		err = fmt.Errorf("-%s is for making a plan, and %s is made already", planning[0].Name, operands[0])
 	}
@@ -76,7 +74,7 @@ func (a *app) check(operands []string, schemaFile string, words []string) (repor
 		if err != nil {
 			return report.Report{}, err
 		}
-		return verify.Schema(schema, plan)
+		return check.Schema(schema, plan)
 	case !plan.IsJSON:
 		return a.checkSaved(plan, flags)
 	case !plan.IsPlan:
@@ -85,21 +83,21 @@ func (a *app) check(operands []string, schemaFile string, words []string) (repor
 	return a.checkJSON(dir, plan)
 }
 
-func readDocument(dir workdir.Dir, name string) (verify.Document, error) {
+func readDocument(dir tfconfig.Dir, name string) (check.Document, error) {
 	data, err := os.ReadFile(dir.Abs(name))
 	if err != nil {
-		return verify.Document{}, err
+		return check.Document{}, err
 	}
-	return verify.ReadDocument(name, data)
+	return check.ReadDocument(name, data)
 }
 
 // checkFresh makes the plan that "tf plan" would, out of sight.
 func (a *app) checkFresh(words []string) (report.Report, error) {
-	inv, err := args.Read(append([]string{"plan"}, words...), os.Getenv)
+	inv, err := engine.ReadInvocation(append([]string{"plan"}, words...), os.Getenv)
 	if err != nil {
 		return report.Report{}, err
 	}
-	flags, _, err := args.Parse(inv.Args)
+	flags, _, err := engine.ParseFlags(inv.Args)
 	if err != nil {
 		return report.Report{}, err
 	}
@@ -107,33 +105,33 @@ func (a *app) checkFresh(words []string) (report.Report, error) {
 	if !a.colours(os.Stderr) {
 		flags = flags.WithOn("no-color")
 	}
-	return a.checkIn(flags, func(s *session) (verify.Request, error) {
+	return a.checkIn(flags, func(s *session) (check.Request, error) {
 		if err := cmp.Or(a.diagnose(s.cfg, s.ruleDiags), s.checkRunsLocally(), s.prepareVariables(forShow)); err != nil {
-			return verify.Request{}, err
+			return check.Request{}, err
 		}
 		_, err := s.makePlan(onFailure, s.flags)
-		return verify.Request{Refreshed: !flags.Off("refresh")}, err
+		return check.Request{Refreshed: !flags.Off("refresh")}, err
 	})
 }
 
-func (a *app) checkSaved(plan verify.Document, flags args.Flags) (report.Report, error) {
-	return a.checkIn(flags.With("input", "false"), func(s *session) (verify.Request, error) {
+func (a *app) checkSaved(plan check.Document, flags engine.Flags) (report.Report, error) {
+	return a.checkIn(flags.With("input", "false"), func(s *session) (check.Request, error) {
 		stamp, err := s.adoptPlan(plan.Name, plan.Bytes)
 		if err == nil && stamp == nil {
 			err = a.diagnose(s.cfg, s.ruleDiags) // only sound rules tell whether the plan lacks them
 		}
-		return verify.Request{Saved: true, Stamp: stamp}, err
+		return check.Request{Saved: true, Stamp: stamp}, err
 	})
 }
 
 // checkIn has prepare put a plan in the session's private file, and judges it.
-func (a *app) checkIn(flags args.Flags, prepare func(*session) (verify.Request, error)) (report.Report, error) {
+func (a *app) checkIn(flags engine.Flags, prepare func(*session) (check.Request, error)) (report.Report, error) {
 	a.sweep()
 	p, err := a.load("")
 	if err != nil {
 		return report.Report{}, err
 	}
-	var result verify.Result
+	var result check.Result
 	err = p.inSession(flags, nil, func(s *session) error {
 		request, err := prepare(s)
 		if err == nil {
@@ -145,15 +143,15 @@ func (a *app) checkIn(flags args.Flags, prepare func(*session) (verify.Request, 
 }
 
 // checkJSON needs no engine. The JSON carries no stamp, so the checks that compare with one have nothing to do.
-func (a *app) checkJSON(dir workdir.Dir, plan verify.Document) (report.Report, error) {
-	rules := config.ReadRules(dir.Path)
+func (a *app) checkJSON(dir tfconfig.Dir, plan check.Document) (report.Report, error) {
+	rules := tfconfig.ReadRules(dir.Path)
 	// The configuration only places findings and resolves settings, so faults in it are the plan job's business.
-	cfg, _ := config.Load(rules, true)
-	guards, diags := policy.Parse(rules.Files)
+	cfg, _ := tfconfig.Load(rules, true)
+	guards, diags := check.ParsePolicy(rules.Files)
 	if err := a.diagnose(cfg, rules.Diags.Extend(diags)); err != nil {
 		return report.Report{}, err
 	}
-	result, err := newVerifier(dir, cfg, guards).Plan(context.Background(), verify.Request{PlanJSON: plan.Bytes, Versions: plan.Versions})
+	result, err := newVerifier(dir, cfg, guards).Plan(context.Background(), check.Request{PlanJSON: plan.Bytes, Versions: plan.Versions})
 	if err != nil {
 		return report.Report{}, fmt.Errorf("%s: %w", plan.Name, err)
 	}

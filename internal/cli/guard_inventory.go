@@ -7,12 +7,11 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/tapguard/tapguard/internal/args"
-	"github.com/tapguard/tapguard/internal/cluster"
-	"github.com/tapguard/tapguard/internal/config"
-	"github.com/tapguard/tapguard/internal/inventory"
-	"github.com/tapguard/tapguard/internal/lookup"
+	"github.com/tapguard/tapguard/internal/check"
+	"github.com/tapguard/tapguard/internal/engine"
 	"github.com/tapguard/tapguard/internal/report"
+	"github.com/tapguard/tapguard/internal/tfconfig"
+	"github.com/tapguard/tapguard/internal/zarf"
 )
 
 func guardInventory(a *app, flags *flag.FlagSet) func([]string) error {
@@ -31,8 +30,8 @@ func guardInventory(a *app, flags *flag.FlagSet) func([]string) error {
 		if err != nil {
 			return err
 		}
-		modules, _ := config.Modules(dir.Path, true)
-		var state []inventory.Managed
+		modules, _ := tfconfig.Modules(dir.Path, true)
+		var state []check.Managed
 		// An empty directory has no state, and then needs no engine either.
 		if files, _ := dir.State("", "", ""); len(modules[0].Files) > 0 || dir.Backend().Type != "local" || exists(dir.Abs(files.Read)) {
 			if state, err = a.managedPackages(engineFlags.words); err != nil {
@@ -44,7 +43,7 @@ func guardInventory(a *app, flags *flag.FlagSet) func([]string) error {
 		case err != nil:
 			return fmt.Errorf("the cluster cannot be read: %w", err)
 		case *imports:
-			index := lookup.New(modules)
+			index := tfconfig.NewIndex(modules)
 			return inv.WriteImports(os.Stdout, func(address string) bool { return index.Position(address).File != "" })
 		case *format == "json":
 			return report.WriteDocument(os.Stdout, inv)
@@ -59,8 +58,8 @@ func exists(path string) bool {
 }
 
 // managedPackages asks the engine for the state.
-func (a *app) managedPackages(words []string) ([]inventory.Managed, error) {
-	flags, _, err := args.Parse(words)
+func (a *app) managedPackages(words []string) ([]check.Managed, error) {
+	flags, _, err := engine.ParseFlags(words)
 	if err != nil {
 		return nil, err
 	}
@@ -78,13 +77,13 @@ func (a *app) managedPackages(words []string) ([]inventory.Managed, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the state cannot be read: %w", err)
 	}
-	return inventory.ReadState(shown)
+	return check.ReadState(shown)
 }
 
-func takeInventory(ctx context.Context, state []inventory.Managed) (inventory.Inventory, error) {
-	client, err := cluster.Open()
+func takeInventory(ctx context.Context, state []check.Managed) (check.Inventory, error) {
+	client, err := zarf.OpenCluster()
 	if err != nil {
-		return inventory.Inventory{}, err
+		return check.Inventory{}, err
 	}
 	view := client.Read(ctx)
 	if view.Listed {
@@ -95,7 +94,7 @@ func takeInventory(ctx context.Context, state []inventory.Managed) (inventory.In
 		client.Fetch(ctx, &view, secrets, nil)
 	}
 	if !view.Listed {
-		return inventory.Inventory{}, errors.New(view.Problem)
+		return check.Inventory{}, errors.New(view.Problem)
 	}
-	return inventory.Take(report.Cluster{Context: client.Context, Server: client.Server, UID: view.UID}, view.Records, state), nil
+	return check.TakeInventory(report.Cluster{Context: client.Context, Server: client.Server, UID: view.UID}, view.Records, state), nil
 }

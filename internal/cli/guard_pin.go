@@ -9,8 +9,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tapguard/tapguard/internal/cluster"
 	"github.com/tapguard/tapguard/internal/report"
+	"github.com/tapguard/tapguard/internal/zarf"
 )
 
 // guardPin prints a whole guard block, so that it can be appended to tap.hcl as it is.
@@ -20,7 +20,7 @@ func guardPin(a *app, _ *flag.FlagSet) func([]string) error {
 		if err != nil {
 			return err
 		}
-		client, err := cluster.Open()
+		client, err := zarf.OpenCluster()
 		var uid string
 		if err == nil {
 			uid, err = client.UID(context.Background())

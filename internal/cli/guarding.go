@@ -4,37 +4,35 @@ import (
 	"context"
 	"os"
 
-	"github.com/tapguard/tapguard/internal/config"
-	"github.com/tapguard/tapguard/internal/policy"
+	"github.com/tapguard/tapguard/internal/check"
 	"github.com/tapguard/tapguard/internal/report"
-	"github.com/tapguard/tapguard/internal/verify"
+	"github.com/tapguard/tapguard/internal/tfconfig"
 	"github.com/tapguard/tapguard/internal/versions"
-	"github.com/tapguard/tapguard/internal/workdir"
 )
 
-func newVerifier(dir workdir.Dir, cfg *config.Config, guards policy.Policy) *verify.Verifier {
-	options := verify.Options{Config: cfg, Policy: guards, Workspace: dir.Workspace()}
+func newVerifier(dir tfconfig.Dir, cfg *tfconfig.Config, guards check.Policy) *check.Verifier {
+	options := check.Options{Config: cfg, Policy: guards, Workspace: dir.Workspace()}
 	if isTerminal(os.Stderr) {
 		options.Progress = os.Stderr
 	}
-	return verify.New(options)
+	return check.NewVerifier(options)
 }
 
 // verifyPlan runs the guards on the private plan file.
-func (s *session) verifyPlan(request verify.Request) (verify.Result, error) {
+func (s *session) verifyPlan(request check.Request) (check.Result, error) {
 	if !request.Saved && !s.guarded() {
-		stamp, err := verify.BlankStamp()
-		return verify.Result{Stamp: stamp}, s.unlessInterrupted(err)
+		stamp, err := check.BlankStamp()
+		return check.Result{Stamp: stamp}, s.unlessInterrupted(err)
 	}
 	if s.shown == nil {
 		var err error
 		if s.shown, err = s.showJSON(s.planPath()); err != nil {
-			return verify.Result{}, s.unlessInterrupted(err)
+			return check.Result{}, s.unlessInterrupted(err)
 		}
 	}
 	selection, err := versions.Select(s.dir, s.planPath(), s.release.Tofu())
 	if err != nil {
-		return verify.Result{}, err
+		return check.Result{}, err
 	}
 	request.PlanJSON, request.Versions = s.shown, selection.For(s.shown)
 	if s.flags.On("destroy") {
@@ -45,7 +43,7 @@ func (s *session) verifyPlan(request verify.Request) (verify.Result, error) {
 }
 
 // guardPlan is verifyPlan, with the report given to tell. It returns the stamp.
-func (s *session) guardPlan(request verify.Request, tell func(report.Report) error) ([]byte, error) {
+func (s *session) guardPlan(request check.Request, tell func(report.Report) error) ([]byte, error) {
 	result, err := s.verifyPlan(request)
 	if err != nil {
 		return nil, err
@@ -54,7 +52,7 @@ func (s *session) guardPlan(request verify.Request, tell func(report.Report) err
 }
 
 // afterGuards calls next, the first step that the user sees, if the guards pass.
-func (s *session) afterGuards(request verify.Request, next func() error) error {
+func (s *session) afterGuards(request check.Request, next func() error) error {
 	result, err := s.verifyPlan(request)
 	if err != nil {
 		return err

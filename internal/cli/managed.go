@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/tapguard/tapguard/internal/args"
-	"github.com/tapguard/tapguard/internal/outline"
-	"github.com/tapguard/tapguard/internal/planfile"
-	"github.com/tapguard/tapguard/internal/workdir"
+	"github.com/tapguard/tapguard/internal/engine"
+	"github.com/tapguard/tapguard/internal/tfconfig"
 )
 
 // managed makes a command that plans or writes state. It becomes the engine
@@ -15,7 +13,7 @@ import (
 func managed(body func(*session) error) func(*app) error {
 	return func(a *app) error {
 		a.sweep()
-		flags, operands, usageErr := args.Parse(a.inv.Args)
+		flags, operands, usageErr := engine.ParseFlags(a.inv.Args)
 		p, err := a.load(flags.Value("config"))
 		if err != nil {
 			return err
@@ -56,12 +54,12 @@ func isStamped(path string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	stamp, _ := planfile.ReadStamp(path)
+	stamp, _ := engine.ReadStamp(path)
 	return stamp != nil
 }
 
 // checkUsage refuses what the engine would, before any step is taken.
-func checkUsage(command string, flags args.Flags, operands []string) error {
+func checkUsage(command string, flags engine.Flags, operands []string) error {
 	most := map[string]int{"apply": 1, "import": 2}[command]
 	switch {
 	case command == "import" && len(operands) != most:
@@ -75,7 +73,7 @@ func checkUsage(command string, flags args.Flags, operands []string) error {
 }
 
 // localState returns the local backend's files, or nil for another backend.
-func (p *project) localState(flags args.Flags) *workdir.State {
+func (p *project) localState(flags engine.Flags) *tfconfig.State {
 	state, local := p.dir.State(flags.Value("state"), flags.Value("state-out"), flags.Value("backup"))
 	if !local {
 		return nil
@@ -89,7 +87,7 @@ func (p *project) checkRunsLocally() error {
 	if p.inv.Command == "import" || os.Getenv("TF_FORCE_LOCAL_BACKEND") != "" || len(p.cfg.Original) == 0 {
 		return nil
 	}
-	block := outline.RemoteBackend(p.cfg.Original[0])
+	block := tfconfig.RemoteBackend(p.cfg.Original[0])
 	if block == nil {
 		return nil
 	}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapguard/tapguard/internal/args"
+	"github.com/tapguard/tapguard/internal/engine"
 )
 
 // An ownCommand is one of the commands under "tf tap" and "tf guard".
@@ -36,7 +36,7 @@ func (a *app) runOwn() error {
 	// Options may precede the name: Terragrunt puts its own after the first word.
 	group, words := a.inv.Command, a.inv.Args
 	at := slices.IndexFunc(words, func(word string) bool { return !strings.HasPrefix(word, "-") })
-	if at < 0 && slices.ContainsFunc(words, args.IsHelp) {
+	if at < 0 && slices.ContainsFunc(words, engine.IsHelp) {
 		fmt.Print(groupHelp(group))
 		return nil
 	}

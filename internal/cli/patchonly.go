@@ -1,6 +1,6 @@
 package cli
 
-import "github.com/tapguard/tapguard/internal/args"
+import "github.com/tapguard/tapguard/internal/engine"
 
 // patchOnly runs a command that reads the configuration and has no plan to guard.
 func (a *app) patchOnly() error {
@@ -19,7 +19,7 @@ func (a *app) patchOnly() error {
 		return p.engine.Exec(a.argv)
 	}
 
-	flags, _, _ := args.Parse(a.inv.Args) // only to find -state; the engine judges the line
+	flags, _, _ := engine.ParseFlags(a.inv.Args) // only to find -state; the engine judges the line
 	return p.inSession(flags, nil, func(s *session) error {
 		to := toUser
 		if a.inv.Command == "console" {

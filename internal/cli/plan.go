@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/tapguard/tapguard/internal/planfile"
-	"github.com/tapguard/tapguard/internal/verify"
+	"github.com/tapguard/tapguard/internal/check"
+	"github.com/tapguard/tapguard/internal/engine"
 )
 
 // plan plans into the private file, and saves it only once the guards pass.
@@ -23,12 +23,12 @@ func (s *session) plan() error {
 	changes, err := s.makePlan(toUser, s.flags.Without("out", "detailed-exitcode"))
 	if err != nil {
 		// The engine saves a failed plan too, to be shown but never applied.
-		if stamp, stampErr := verify.BlankStamp(); stampErr == nil && errors.Is(err, exitFailed) {
+		if stamp, stampErr := check.BlankStamp(); stampErr == nil && errors.Is(err, exitFailed) {
 			_ = s.savePlan(out, stamp) // there may be none, and the plan's own error matters more
 		}
 		return err
 	}
-	stamp, err := s.guardPlan(verify.Request{Refreshed: !s.flags.Off("refresh")}, s.report)
+	stamp, err := s.guardPlan(check.Request{Refreshed: !s.flags.Off("refresh")}, s.report)
 	if err == nil {
 		err = s.savePlan(out, stamp)
 	}
@@ -59,7 +59,7 @@ func (s *session) savePlan(out string, stamp []byte) error {
 	if out == "" {
 		return nil
 	}
-	plan, err := planfile.Stamped(s.planPath(), stamp)
+	plan, err := engine.Stamped(s.planPath(), stamp)
 	if err == nil {
 		err = os.WriteFile(s.dir.Abs(out), plan, 0o666) // the engine's mode, under the user's umask
 	}

@@ -10,11 +10,9 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/tapguard/tapguard/internal/config"
+	"github.com/tapguard/tapguard/internal/check"
 	"github.com/tapguard/tapguard/internal/engine"
-	"github.com/tapguard/tapguard/internal/policy"
-	"github.com/tapguard/tapguard/internal/verify"
-	"github.com/tapguard/tapguard/internal/workdir"
+	"github.com/tapguard/tapguard/internal/tfconfig"
 )
 
 // A project is the working directory as tf and the engine in use see it.
@@ -23,9 +21,9 @@ type project struct {
 	engine engine.Engine
 	// identify asks the engine for its release, once.
 	identify func() (engine.Release, error)
-	dir      workdir.Dir
-	cfg      *config.Config
-	policy   policy.Policy
+	dir      tfconfig.Dir
+	cfg      *tfconfig.Config
+	policy   check.Policy
 	// guarded reports whether there is anything to guard.
 	guarded func() bool
 	// ruleDiags are left for the command to report, as a saved plan does not
@@ -35,8 +33,8 @@ type project struct {
 
 // workdir returns the engine's working directory. Under -chdir that is where a
 // provider looks for a relative kubeconfig, so the guards are made to look there too.
-func (a *app) workdir() (workdir.Dir, error) {
-	dir, err := workdir.Open(a.inv.Chdir)
+func (a *app) workdir() (tfconfig.Dir, error) {
+	dir, err := tfconfig.OpenDir(a.inv.Chdir)
 	if err != nil || a.inv.Chdir == "" {
 		return dir, err
 	}
@@ -75,7 +73,7 @@ func (a *app) load(configDir string) (*project, error) {
 	}
 	// Which files the rules apply to depends on the engine. Without rules a
 	// guess will do, and the engine need not be started to find out.
-	rules, tofuFiles := config.ReadRules(p.dir.Abs(configDir)), p.engine.LikelyTofu()
+	rules, tofuFiles := tfconfig.ReadRules(p.dir.Abs(configDir)), p.engine.LikelyTofu()
 	if len(rules.Files) > 0 {
 		release, err := p.identify()
 		if err != nil {
@@ -83,13 +81,13 @@ func (a *app) load(configDir string) (*project, error) {
 		}
 		tofuFiles = release.ReadsTofuFiles()
 	}
-	p.cfg, p.ruleDiags = config.Load(rules, tofuFiles)
+	p.cfg, p.ruleDiags = tfconfig.Load(rules, tofuFiles)
 
 	var diags hcl.Diagnostics
-	if p.policy, diags = policy.Parse(p.cfg.RuleFiles); diags.HasErrors() && p.ruleDiags.HasErrors() {
+	if p.policy, diags = check.ParsePolicy(p.cfg.RuleFiles); diags.HasErrors() && p.ruleDiags.HasErrors() {
 		diags = p.ruleDiags // a syntax error is in both
 	}
-	p.guarded = sync.OnceValue(func() bool { return p.policy.Present() || verify.UsesUDS(p.cfg) })
+	p.guarded = sync.OnceValue(func() bool { return p.policy.Present() || check.UsesUDS(p.cfg) })
 	return p, a.diagnose(p.cfg, diags)
 }
 

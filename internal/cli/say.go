@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"golang.org/x/term"
 
-	"github.com/tapguard/tapguard/internal/config"
+	"github.com/tapguard/tapguard/internal/tfconfig"
 )
 
 type severity struct{ label, colour string }
@@ -40,7 +40,7 @@ func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 const maxDiagnostics = 20
 
 // diagnose prints diagnostics, errors first, and fails if there are errors.
-func (a *app) diagnose(cfg *config.Config, diags hcl.Diagnostics) error {
+func (a *app) diagnose(cfg *tfconfig.Config, diags hcl.Diagnostics) error {
 	if len(diags) == 0 {
 		return nil
 	}

@@ -6,13 +6,11 @@ import (
 	"os"
 	"slices"
 
-	"github.com/tapguard/tapguard/internal/args"
+	"github.com/tapguard/tapguard/internal/check"
 	"github.com/tapguard/tapguard/internal/dialog"
 	"github.com/tapguard/tapguard/internal/engine"
 	"github.com/tapguard/tapguard/internal/process"
-	"github.com/tapguard/tapguard/internal/scratch"
 	"github.com/tapguard/tapguard/internal/shadow"
-	"github.com/tapguard/tapguard/internal/verify"
 )
 
 // shadowName is the shadow's place in a private directory.
@@ -21,15 +19,15 @@ const shadowName = "shadow"
 // A session is a command for which tf stays alive and runs the engine itself.
 type session struct {
 	*project
-	flags    args.Flags
+	flags    engine.Flags
 	operands []string
 
 	release    engine.Release
 	supervisor *process.Supervisor
-	private    *scratch.Dir
+	private    *shadow.Scratch
 	// env is the engine's environment, with the answers to tf's prompts.
 	env      []string
-	verifier *verify.Verifier
+	verifier *check.Verifier
 	// shown is the private plan as JSON, once the guards have needed it.
 	shown []byte
 	// keepShadow is set when the shadow holds state that could not be moved.
@@ -37,7 +35,7 @@ type session struct {
 }
 
 // inSession calls body, and leaves no plan or shadow behind however it ends.
-func (p *project) inSession(flags args.Flags, operands []string, body func(*session) error) error {
+func (p *project) inSession(flags engine.Flags, operands []string, body func(*session) error) error {
 	s := &session{project: p, flags: flags, operands: operands, env: p.engine.Environ()}
 	var err error
 	if s.release, err = p.identify(); err != nil {
@@ -50,7 +48,7 @@ func (p *project) inSession(flags args.Flags, operands []string, body func(*sess
 		return err
 	}
 	defer s.supervisor.Close()
-	if s.private, err = scratch.New(); err != nil {
+	if s.private, err = shadow.NewScratch(); err != nil {
 		return err
 	}
 	defer func() { s.discard(s.private, s.keepShadow) }()
@@ -61,7 +59,7 @@ func (p *project) inSession(flags args.Flags, operands []string, body func(*sess
 
 // sweep clears up after runs that were killed. Their plans hold secrets.
 func (a *app) sweep() {
-	for _, dir := range scratch.Abandoned() {
+	for _, dir := range shadow.Abandoned() {
 		err := shadow.Salvage(dir.Join(shadowName))
 		if err != nil {
 			a.say(severityWarning, "after a run that was killed: "+err.Error())
@@ -70,7 +68,7 @@ func (a *app) sweep() {
 	}
 }
 
-func (a *app) discard(dir *scratch.Dir, keepShadow bool) {
+func (a *app) discard(dir *shadow.Scratch, keepShadow bool) {
 	except := ""
 	if keepShadow {
 		except = shadowName
@@ -86,7 +84,7 @@ func (s *session) planPath() string { return s.private.Join("plan") }
 // command prepares one engine command for the real working directory.
 // TF_CLI_ARGS is in line already, so it must not be folded in again.
 func (s *session) command(line []string, settings ...string) process.Command {
-	env := engine.With(engine.Without(s.env, args.EnvNames(line[0])...), settings...)
+	env := engine.With(engine.Without(s.env, engine.ArgVariables(line[0])...), settings...)
 	// With the lock, an engine that outlives tf keeps its files from the sweep.
 	return process.Command{Path: s.engine.Path, Args: withChdir(s.inv.Chdir, line), Env: env, Hold: s.private.Lock}
 }

@@ -7,15 +7,15 @@ import (
 	"os"
 	"syscall"
 
-	"github.com/tapguard/tapguard/internal/args"
-	"github.com/tapguard/tapguard/internal/config"
+	"github.com/tapguard/tapguard/internal/engine"
 	"github.com/tapguard/tapguard/internal/process"
+	"github.com/tapguard/tapguard/internal/tfconfig"
 	"github.com/tapguard/tapguard/internal/versions"
 )
 
 // show adds provider versions to "show -json".
 func (a *app) show() error {
-	flags, operands, err := args.ParseShow(a.inv.Args)
+	flags, operands, err := engine.ParseShowFlags(a.inv.Args)
 	if err != nil || !flags.On("json") || flags.Value("module") != "" {
 		return a.passThrough()
 	}
@@ -33,7 +33,7 @@ func (a *app) providers() error {
 	if len(a.inv.Args) == 0 || a.inv.Args[0] != "schema" {
 		return a.passThrough()
 	}
-	flags, operands, err := args.Parse(a.inv.Args[1:])
+	flags, operands, err := engine.ParseFlags(a.inv.Args[1:])
 	if err != nil || !flags.On("json") {
 		return a.passThrough()
 	}
@@ -42,7 +42,7 @@ func (a *app) providers() error {
 		release, _ := p.identify() // withVersions has seen it succeed
 		var entry *versions.SchemaCache
 		if len(operands) == 0 && len(flags.Without("json", "no-color")) == 0 {
-			if modules, diags := config.Modules(p.dir.Path, release.ReadsTofuFiles()); len(diags) == 0 {
+			if modules, diags := tfconfig.Modules(p.dir.Path, release.ReadsTofuFiles()); len(diags) == 0 {
 				entry = versions.OpenSchemaCache(p.dir, selection, release.String(), modules)
 			}
 		}

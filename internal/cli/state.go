@@ -3,8 +3,8 @@ package cli
 import (
 	"path/filepath"
 
-	"github.com/tapguard/tapguard/internal/args"
-	"github.com/tapguard/tapguard/internal/verify"
+	"github.com/tapguard/tapguard/internal/check"
+	"github.com/tapguard/tapguard/internal/engine"
 )
 
 // refresh checks a silent refresh-only plan, and then lets the engine refresh.
@@ -18,11 +18,11 @@ func (s *session) refresh() error {
 	if err := s.prepareVariables(forSecondPlan); err != nil {
 		return err
 	}
-	flags := s.flags.For(args.Plan).Without("json", "refresh", "replace").WithOn("refresh-only").With("input", "false")
+	flags := s.flags.For(engine.PlanStep).Without("json", "refresh", "replace").WithOn("refresh-only").With("input", "false")
 	if _, err := s.makePlan(onFailure, flags); err != nil {
 		return err
 	}
-	return s.afterGuards(verify.Request{Applying: true, Refreshed: true}, write)
+	return s.afterGuards(check.Request{Applying: true, Refreshed: true}, write)
 }
 
 // importResource verifies the identity of the record that is to be imported.

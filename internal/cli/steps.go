@@ -6,13 +6,10 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/tapguard/tapguard/internal/args"
 	"github.com/tapguard/tapguard/internal/engine"
-	"github.com/tapguard/tapguard/internal/planfile"
 	"github.com/tapguard/tapguard/internal/process"
 	"github.com/tapguard/tapguard/internal/shadow"
-	"github.com/tapguard/tapguard/internal/transcript"
-	"github.com/tapguard/tapguard/internal/workdir"
+	"github.com/tapguard/tapguard/internal/tfconfig"
 )
 
 // An audience is who gets an engine command's output.
@@ -57,7 +54,7 @@ func (s *session) runFor(to audience, cmd process.Command) (int, error) {
 		code, err := s.supervisor.Run(cmd)
 		if code != 0 && code != int(exitChanges) {
 			_, _ = os.Stderr.Write(output.Bytes())
-			var cited transcript.Citations
+			var cited process.Citations
 			cited.Scan(output.Bytes())
 			s.trace(cited.Places)
 		}
@@ -68,7 +65,7 @@ func (s *session) runFor(to audience, cmd process.Command) (int, error) {
 	if to == toTerminal || !s.patched() {
 		return s.supervisor.Run(cmd)
 	}
-	relay, err := process.StartRelay(transcript.Verbatim)
+	relay, err := process.StartRelay(process.Verbatim)
 	if err != nil {
 		return 0, err
 	}
@@ -83,7 +80,7 @@ func (s *session) runFor(to audience, cmd process.Command) (int, error) {
 }
 
 // makePlan writes the private plan file, and reports whether it has changes.
-func (s *session) makePlan(to audience, flags args.Flags) (bool, error) {
+func (s *session) makePlan(to audience, flags engine.Flags) (bool, error) {
 	flags = flags.With("out", s.planPath()).WithOn("detailed-exitcode")
 	// In automation the engine leaves out its footer, which would name that file.
 	err := status(s.runPatched(to, flags.Line("plan"), "TF_IN_AUTOMATION=1"))
@@ -92,7 +89,7 @@ func (s *session) makePlan(to audience, flags args.Flags) (bool, error) {
 		return false, err
 	}
 	// The engines overlook a failure to write the end of the file.
-	if _, err := planfile.ReadStamp(s.planPath()); err != nil {
+	if _, err := engine.ReadStamp(s.planPath()); err != nil {
 		return false, fmt.Errorf("the plan in %s was cut short, as when the disk is full: %w", os.TempDir(), err)
 	}
 	return changes, nil
@@ -100,7 +97,7 @@ func (s *session) makePlan(to audience, flags args.Flags) (bool, error) {
 
 // showJSON returns the engine's JSON for a plan file or, with none, for state.
 func (s *session) showJSON(file ...string) ([]byte, error) {
-	var flags args.Flags
+	var flags engine.Flags
 	if s.release.ShowTakesVariables() {
 		flags = s.flags.Only("var", "var-file")
 	}
@@ -128,7 +125,7 @@ func (s *session) showState() ([]byte, error) {
 }
 
 // applyPlan applies the private plan file in the real directory.
-func (s *session) applyPlan(flags args.Flags, edit transcript.Edit) (process.Relayed, error) {
+func (s *session) applyPlan(flags engine.Flags, edit process.Edit) (process.Relayed, error) {
 	settings, err := s.verifier.ApplyEnv(s.private.Path)
 	if err != nil {
 		return process.Relayed{}, err
@@ -147,7 +144,7 @@ func (s *session) applyPlan(flags args.Flags, edit transcript.Edit) (process.Rel
 
 // safeguard watches over a local state file until the returned function is called.
 func (s *session) safeguard(state string) func() {
-	finish := workdir.Safeguard(s.supervisor.Context(), s.dir.Abs(state))
+	finish := tfconfig.Safeguard(s.supervisor.Context(), s.dir.Abs(state))
 	return func() {
 		if restored, err := finish(); err != nil {
 			s.say(severityError, fmt.Sprintf("%s may be incomplete after the interrupt: %v", state, err))

@@ -4,9 +4,9 @@ import (
 	"flag"
 	"os"
 
-	"github.com/tapguard/tapguard/internal/config"
-	"github.com/tapguard/tapguard/internal/diff"
 	"github.com/tapguard/tapguard/internal/engine"
+	"github.com/tapguard/tapguard/internal/report"
+	"github.com/tapguard/tapguard/internal/tfconfig"
 )
 
 func tapDiff(a *app, _ *flag.FlagSet) func([]string) error {
@@ -18,18 +18,18 @@ func tapDiff(a *app, _ *flag.FlagSet) func([]string) error {
 		if len(cfg.Patched) == 0 {
 			a.say(severityNone, "no rule changes anything")
 		}
-		return diff.Write(os.Stdout, cfg.Original, cfg.Patched, a.colours(os.Stdout))
+		return report.WriteDiff(os.Stdout, cfg.Original, cfg.Patched, a.colours(os.Stdout))
 	}
 }
 
 // loadWithoutEngine applies the rules and starts no process. The engine's name
 // decides whether .tofu files count, and with no engine installed they do.
-func (a *app) loadWithoutEngine() (*config.Config, error) {
+func (a *app) loadWithoutEngine() (*tfconfig.Config, error) {
 	dir, err := a.workdir()
 	if err != nil {
 		return nil, err
 	}
 	e, missing := engine.Find()
-	cfg, diags := config.Load(config.ReadRules(dir.Path), missing != nil || e.LikelyTofu())
+	cfg, diags := tfconfig.Load(tfconfig.ReadRules(dir.Path), missing != nil || e.LikelyTofu())
 	return cfg, a.diagnose(cfg, diags)
 }

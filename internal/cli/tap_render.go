@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/tapguard/tapguard/internal/config"
+	"github.com/tapguard/tapguard/internal/tfconfig"
 )
 
 func tapRender(a *app, flags *flag.FlagSet) func([]string) error {
@@ -23,7 +23,7 @@ func tapRender(a *app, flags *flag.FlagSet) func([]string) error {
 			return fmt.Errorf("cannot render: %w", err)
 		}
 		for _, m := range cfg.Modules {
-			if dir := config.RenderedDir(m); dir != m.Dir {
+			if dir := tfconfig.RenderedDir(m); dir != m.Dir {
 				a.say(severityNone, fmt.Sprintf("%s is outside the working directory, and was written to %s", m.Dir, filepath.Join(*out, dir)))
 			}
 		}

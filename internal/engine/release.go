@@ -11,7 +11,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tapguard/tapguard/internal/args"
 	"github.com/tapguard/tapguard/internal/cache"
 )
 
@@ -52,7 +51,7 @@ func (e Engine) Release(ctx context.Context) (Release, error) {
 func (e Engine) askVersion(ctx context.Context) ([]byte, error) {
 	cmd := exec.CommandContext(ctx, e.Path, "version")
 	// Left alone, Terraform would look for updates and both would write logs.
-	cmd.Env = With(Without(e.Environ(), append(args.EnvNames("version"), "TF_LOG", "TF_LOG_CORE", "TF_LOG_PATH")...), "CHECKPOINT_DISABLE=1")
+	cmd.Env = With(Without(e.Environ(), append(ArgVariables("version"), "TF_LOG", "TF_LOG_CORE", "TF_LOG_PATH")...), "CHECKPOINT_DISABLE=1")
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()

@@ -14,8 +14,6 @@ import (
 
 	"github.com/creack/pty"
 	"golang.org/x/term"
-
-	"github.com/tapguard/tapguard/internal/transcript"
 )
 
 // A Relay carries the engine's output to tf's stdout and stderr, editing it on
@@ -33,7 +31,7 @@ type Relay struct {
 
 // Relayed is what a relay saw.
 type Relayed struct {
-	Cited []transcript.Place
+	Cited []Place
 	// Broken is set if the reader of tf's output went away.
 	Broken bool
 }
@@ -49,7 +47,7 @@ const (
 )
 
 // StartRelay starts a relay that applies edit to the engine's stdout.
-func StartRelay(edit transcript.Edit) (*Relay, error) {
+func StartRelay(edit Edit) (*Relay, error) {
 	shared := sameFile(os.Stdout, os.Stderr)
 	cmd, err := helper("relay", strconv.Itoa(int(edit)), strconv.FormatBool(shared))
 	if err != nil {
@@ -123,9 +121,9 @@ func relayMain() int {
 	var out, errOut Relayed
 	var wg sync.WaitGroup
 	if !shared {
-		wg.Go(func() { errOut = pump(os.Stderr, os.NewFile(stderrFD, "stderr"), transcript.Verbatim) })
+		wg.Go(func() { errOut = pump(os.Stderr, os.NewFile(stderrFD, "stderr"), Verbatim) })
 	}
-	out = pump(os.Stdout, os.NewFile(stdoutFD, "stdout"), transcript.Edit(edit))
+	out = pump(os.Stdout, os.NewFile(stdoutFD, "stdout"), Edit(edit))
 	wg.Wait()
 	seen := Relayed{Cited: append(out.Cited, errOut.Cited...), Broken: out.Broken || errOut.Broken}
 	if gob.NewEncoder(os.NewFile(reportFD, "report")).Encode(seen) != nil {
@@ -136,10 +134,10 @@ func relayMain() int {
 
 // pump copies src to dst until src ends. A line that has no end yet, such as a
 // prompt, is passed on at once unless there is an edit to make.
-func pump(dst io.Writer, src io.Reader, edit transcript.Edit) Relayed {
+func pump(dst io.Writer, src io.Reader, edit Edit) Relayed {
 	var seen Relayed
-	var citations transcript.Citations
-	editor := transcript.NewEditor(edit)
+	var citations Citations
+	editor := NewEditor(edit)
 	var pending []byte
 	chunk := make([]byte, 64<<10)
 	for done := false; !done; {
@@ -154,7 +152,7 @@ func pump(dst io.Writer, src io.Reader, edit transcript.Edit) Relayed {
 			}
 		}
 		text := chunk[:n]
-		if edit != transcript.Verbatim {
+		if edit != Verbatim {
 			text = editor.Lines(pending[:whole])
 		}
 		if _, err := dst.Write(text); errors.Is(err, syscall.EPIPE) {

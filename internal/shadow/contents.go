@@ -5,12 +5,11 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/tapguard/tapguard/internal/config"
-	"github.com/tapguard/tapguard/internal/workdir"
+	"github.com/tapguard/tapguard/internal/tfconfig"
 )
 
 // contents returns the shadow's real files, by the path of what they replace.
-func (t *Tree) contents(dir workdir.Dir, cfg *config.Config) (map[string][]byte, error) {
+func (t *Tree) contents(dir tfconfig.Dir, cfg *tfconfig.Config) (map[string][]byte, error) {
 	patched := map[string]bool{}
 	for _, file := range cfg.Patched {
 		patched[file.Name] = true
@@ -20,7 +19,7 @@ func (t *Tree) contents(dir workdir.Dir, cfg *config.Config) (map[string][]byte,
 		return nil, err
 	}
 
-	base := workdir.Dir{Path: cfg.Dir}
+	base := tfconfig.Dir{Path: cfg.Dir}
 	files := map[string][]byte{}
 	for _, module := range cfg.Modules {
 		paths := pathFix{shadowDir: t.Path(dir.Path), realDir: dir.Logical}

@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/tapguard/tapguard/internal/workdir"
+	"github.com/tapguard/tapguard/internal/tfconfig"
 )
 
 // A manifest is modules.json, where the engine looks up each module's
@@ -18,9 +18,9 @@ type manifest struct {
 	changed bool
 }
 
-func manifestPath(dir workdir.Dir) string { return dir.Data("modules", "modules.json") }
+func manifestPath(dir tfconfig.Dir) string { return dir.Data("modules", "modules.json") }
 
-func readManifest(dir workdir.Dir) (*manifest, error) {
+func readManifest(dir tfconfig.Dir) (*manifest, error) {
 	m := new(manifest)
 	data, err := os.ReadFile(manifestPath(dir))
 	if errors.Is(err, os.ErrNotExist) || err == nil && len(data) == 0 {
@@ -36,7 +36,7 @@ func readManifest(dir workdir.Dir) (*manifest, error) {
 
 // makeRelative changes the entries that name module by its absolute path, and
 // returns that path as they spelt it, or "" if there are none.
-func (m *manifest) makeRelative(dir workdir.Dir, module string) (string, error) {
+func (m *manifest) makeRelative(dir tfconfig.Dir, module string) (string, error) {
 	spelt := ""
 	for _, entry := range m.Modules {
 		var path string

@@ -7,8 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tapguard/tapguard/internal/config"
-	"github.com/tapguard/tapguard/internal/workdir"
+	"github.com/tapguard/tapguard/internal/tfconfig"
 	"github.com/tapguard/tapguard/patcher"
 )
 
@@ -42,9 +41,9 @@ func read(path string) string {
 	return string(text)
 }
 
-func build(t *testing.T) (*Tree, workdir.Dir) {
+func build(t *testing.T) (*Tree, tfconfig.Dir) {
 	t.Helper()
-	dir, err := workdir.Open(t.TempDir())
+	dir, err := tfconfig.OpenDir(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -52,7 +51,7 @@ func build(t *testing.T) (*Tree, workdir.Dir) {
 		write(t, dir.Abs(name), "the user's")
 	}
 	file := patcher.File{Name: "main.tf", Text: []byte("patched")}
-	cfg := &config.Config{Dir: dir.Path, Modules: []patcher.Module{{Dir: ".", Files: []patcher.File{file}}}, Patched: []patcher.Patched{{File: file}}}
+	cfg := &tfconfig.Config{Dir: dir.Path, Modules: []patcher.Module{{Dir: ".", Files: []patcher.File{file}}}, Patched: []patcher.Patched{{File: file}}}
 	tree, err := Build(filepath.Join(t.TempDir(), "shadow"), dir, cfg, nil)
 	if err != nil {
 		t.Fatal(err)

@@ -5,13 +5,13 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/tapguard/tapguard/internal/workdir"
+	"github.com/tapguard/tapguard/internal/tfconfig"
 )
 
 // prepareState returns the paths that must be links in the shadow even if
 // nothing is there yet, so that state and its lock are only ever written in
 // their real place. The engine would create their directory, so it is made now.
-func prepareState(dir workdir.Dir, state workdir.State) ([]string, error) {
+func prepareState(dir tfconfig.Dir, state tfconfig.State) ([]string, error) {
 	write := dir.Abs(state.Write)
 	links := []string{dir.Abs(state.Read), write, lockInfoPath(write)}
 	if state.Backup != "" {
@@ -35,7 +35,7 @@ func (t *Tree) finishUnlock(state string) error {
 		return nil
 	}
 	// If another run holds the lock by now, the files are its own.
-	return workdir.WhenUnlocked(state, func(f *os.File) error {
+	return tfconfig.WhenUnlocked(state, func(f *os.File) error {
 		if stat, err := f.Stat(); err == nil && stat.Size() == 0 && !exists(t.Path(state)) {
 			if err := os.Remove(state); err != nil {
 				return err

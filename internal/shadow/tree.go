@@ -13,8 +13,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/tapguard/tapguard/internal/config"
-	"github.com/tapguard/tapguard/internal/workdir"
+	"github.com/tapguard/tapguard/internal/tfconfig"
 )
 
 // A Tree is a shadow on disk.
@@ -38,7 +37,7 @@ func (t *Tree) Path(original string) string { return filepath.Join(t.home, "root
 
 // Build makes a shadow of dir under home, which must not exist. state is nil
 // unless the command uses the local backend.
-func Build(home string, dir workdir.Dir, cfg *config.Config, state *workdir.State) (*Tree, error) {
+func Build(home string, dir tfconfig.Dir, cfg *tfconfig.Config, state *tfconfig.State) (*Tree, error) {
 	t := &Tree{home: home}
 	if err := t.build(dir, cfg, state); err != nil {
 		return nil, fmt.Errorf("preparing the patched configuration: %w", err)
@@ -46,7 +45,7 @@ func Build(home string, dir workdir.Dir, cfg *config.Config, state *workdir.Stat
 	return t, nil
 }
 
-func (t *Tree) build(dir workdir.Dir, cfg *config.Config, state *workdir.State) error {
+func (t *Tree) build(dir tfconfig.Dir, cfg *tfconfig.Config, state *tfconfig.State) error {
 	files, err := t.contents(dir, cfg)
 	if err != nil {
 		return err

@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/gohcl"
 
-	"github.com/tapguard/tapguard/internal/outline"
+	"github.com/tapguard/tapguard/internal/tfconfig"
 	"github.com/tapguard/tapguard/patcher"
 )
 
@@ -38,11 +38,11 @@ func Any(root patcher.Module) bool {
 func Declared(root patcher.Module) map[string]Variable {
 	unlocking := unlockers(root)
 	declared := map[string]Variable{}
-	for _, block := range outline.Blocks(root, "variable", "variable", "name") {
+	for _, block := range tfconfig.Blocks(root, "variable", "variable", "name") {
 		name := block.Labels[0]
 		v := declared[name]
 		v.Name, v.Unlocks = name, unlocking["var."+name]
-		v.optional = v.optional || outline.Attribute(block.Body, "default") != nil
+		v.optional = v.optional || tfconfig.Attribute(block.Body, "default") != nil
 		decode(block.Body, "description", &v.Description)
 		decode(block.Body, "sensitive", &v.Sensitive)
 		decode(block.Body, "ephemeral", &v.Ephemeral)
@@ -52,7 +52,7 @@ func Declared(root patcher.Module) map[string]Variable {
 }
 
 func decode[T bool | string](body hcl.Body, name string, into *T) {
-	if attr := outline.Attribute(body, name); attr != nil {
+	if attr := tfconfig.Attribute(body, name); attr != nil {
 		_ = gohcl.DecodeExpression(attr.Expr, nil, into) // the engine reports a bad one
 	}
 }
@@ -68,13 +68,13 @@ func unlockers(root patcher.Module) map[string]bool {
 		texts[file.Name] = file.Text
 	}
 	pending := []string{os.Getenv("TF_ENCRYPTION")}
-	for _, settings := range outline.Blocks(root, "encryption", "terraform") {
-		for _, block := range outline.Nested(settings.Body, "encryption") {
-			pending = append(pending, string(outline.Extent(block).SliceBytes(texts[block.DefRange.Filename])))
+	for _, settings := range tfconfig.Blocks(root, "encryption", "terraform") {
+		for _, block := range tfconfig.Nested(settings.Body, "encryption") {
+			pending = append(pending, string(tfconfig.Extent(block).SliceBytes(texts[block.DefRange.Filename])))
 		}
 	}
 	locals := map[string]string{}
-	for _, block := range outline.Blocks(root, "locals", "locals") {
+	for _, block := range tfconfig.Blocks(root, "locals", "locals") {
 		attrs, _ := block.Body.JustAttributes()
 		for name, attr := range attrs {
 			locals["local."+name] = string(attr.Expr.Range().SliceBytes(texts[attr.Range.Filename]))

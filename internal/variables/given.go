@@ -10,9 +10,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tapguard/tapguard/internal/args"
-	"github.com/tapguard/tapguard/internal/outline"
-	"github.com/tapguard/tapguard/internal/workdir"
+	"github.com/tapguard/tapguard/internal/engine"
+	"github.com/tapguard/tapguard/internal/tfconfig"
 	"github.com/tapguard/tapguard/patcher"
 )
 
@@ -25,7 +24,7 @@ type Values map[string]string
 // Given returns the values that the environment, the automatic files and the
 // flags set, in the engine's order of precedence. It reports false if a file
 // cannot be read, in which case the engine stops before it asks for anything.
-func Given(dir workdir.Dir, flags args.Flags) (Values, bool) {
+func Given(dir tfconfig.Dir, flags engine.Flags) (Values, bool) {
 	values := Values{}
 	for _, setting := range os.Environ() {
 		if setting, ok := strings.CutPrefix(setting, EnvPrefix); ok {
@@ -69,7 +68,7 @@ func (v Values) read(path string) bool {
 	if err != nil || (patcher.File{Name: path, Text: text}).Check().HasErrors() {
 		return false
 	}
-	body, diags := outline.Parse(path, text)
+	body, diags := tfconfig.ParseFile(path, text)
 	attrs, more := body.JustAttributes()
 	for name, attr := range attrs {
 		v[name] = string(attr.Expr.Range().SliceBytes(text))

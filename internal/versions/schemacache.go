@@ -14,8 +14,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tapguard/tapguard/internal/cache"
-	"github.com/tapguard/tapguard/internal/outline"
-	"github.com/tapguard/tapguard/internal/workdir"
+	"github.com/tapguard/tapguard/internal/tfconfig"
 	"github.com/tapguard/tapguard/patcher"
 )
 
@@ -28,7 +27,7 @@ type SchemaCache struct {
 
 // OpenSchemaCache returns the entry for the given engine and modules, or nil
 // if the export must not be cached.
-func OpenSchemaCache(dir workdir.Dir, s Selection, engine string, modules []patcher.Module) *SchemaCache {
+func OpenSchemaCache(dir tfconfig.Dir, s Selection, engine string, modules []patcher.Module) *SchemaCache {
 	if len(s.Overridden) > 0 {
 		return nil
 	}
@@ -88,7 +87,7 @@ var providerUsers = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
 func requirements(module patcher.Module) ([]string, bool) {
 	found := map[string]bool{}
 	for _, file := range module.Files {
-		body, diags := outline.Parse(file.Name, file.Text)
+		body, diags := tfconfig.ParseFile(file.Name, file.Text)
 		content, _, more := body.PartialContent(providerUsers)
 		if diags.Extend(more).HasErrors() {
 			return nil, false
@@ -96,10 +95,10 @@ func requirements(module patcher.Module) ([]string, bool) {
 		for _, block := range content.Blocks {
 			switch block.Type {
 			case "terraform", "import", "check":
-				found[string(outline.Extent(block).SliceBytes(file.Text))] = true
+				found[string(tfconfig.Extent(block).SliceBytes(file.Text))] = true
 			default:
 				name, _, _ := strings.Cut(block.Labels[0], "_")
-				if attr := outline.Attribute(block.Body, "provider"); attr != nil {
+				if attr := tfconfig.Attribute(block.Body, "provider"); attr != nil {
 					name = string(attr.Expr.Range().SliceBytes(file.Text))
 				}
 				found[name] = true
@@ -111,7 +110,7 @@ func requirements(module patcher.Module) ([]string, bool) {
 
 var providerInState = regexp.MustCompile(`provider\[\\"([^\\]+)`)
 
-func stateProviders(dir workdir.Dir) ([]string, bool) {
+func stateProviders(dir tfconfig.Dir) ([]string, bool) {
 	state, local := dir.State("", "", "")
 	if !local {
 		return nil, false

@@ -12,9 +12,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/gohcl"
 
-	"github.com/tapguard/tapguard/internal/outline"
-	"github.com/tapguard/tapguard/internal/planfile"
-	"github.com/tapguard/tapguard/internal/workdir"
+	"github.com/tapguard/tapguard/internal/engine"
+	"github.com/tapguard/tapguard/internal/tfconfig"
 	"github.com/tapguard/tapguard/patcher"
 )
 
@@ -34,13 +33,13 @@ type Selection struct {
 // Select reads the selection for file, or for dir itself if file is empty. A
 // plan has a lock file of its own. A state file has none, and that of an
 // encrypted plan cannot be read, but the engine holds it equal to dir's.
-func Select(dir workdir.Dir, file string, tofu bool) (Selection, error) {
+func Select(dir tfconfig.Dir, file string, tofu bool) (Selection, error) {
 	s := Selection{Overridden: overridden(tofu)}
-	err := planfile.ErrSealed
+	err := engine.ErrSealed
 	if file != "" {
-		s.Lock, err = planfile.ReadLock(dir.Abs(file))
+		s.Lock, err = engine.ReadLock(dir.Abs(file))
 	}
-	if errors.Is(err, planfile.ErrSealed) {
+	if errors.Is(err, engine.ErrSealed) {
 		if s.Lock, err = os.ReadFile(dir.LockFile()); errors.Is(err, os.ErrNotExist) {
 			err = nil
 		}
@@ -65,7 +64,7 @@ func parseLock(text []byte) (Exact, error) {
 		} `hcl:"provider,block"`
 		Rest hcl.Body `hcl:",remain"`
 	}
-	body, diags := outline.Parse(file.Name, file.Text)
+	body, diags := tfconfig.ParseFile(file.Name, file.Text)
 	if diags = diags.Extend(gohcl.DecodeBody(body, nil, &lock)); diags.HasErrors() {
 		return nil, fmt.Errorf("reading provider versions: %w", diags)
 	}

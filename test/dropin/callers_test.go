@@ -11,7 +11,7 @@ import (
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 
-	"github.com/tapguard/tapguard/internal/args"
+	"github.com/tapguard/tapguard/internal/engine"
 	"github.com/tapguard/tapguard/test/bed"
 )
 
@@ -25,10 +25,10 @@ func TestEveryFlagIsRouted(t *testing.T) {
 			help, _ := s.run(0, s.engine, command, "-help")
 			for _, m := range listed.FindAllStringSubmatch(help, -1) {
 				seen++
-				if !args.Known(m[1]) {
+				if !engine.RoutesFlag(m[1]) {
 					s.Errorf("%s -%s has no route", command, m[1])
 				}
-				if flags, _, err := args.Parse([]string{"-" + m[1], "true"}); err != nil || flags.Check(command) != nil {
+				if flags, _, err := engine.ParseFlags([]string{"-" + m[1], "true"}); err != nil || flags.Check(command) != nil {
 					s.Errorf("tf refuses %s -%s", command, m[1])
 				}
 			}

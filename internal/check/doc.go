@@ -1,0 +1,6 @@
+// Package check reads what the guards need, and has package guard judge by it.
+//
+// A [Policy] is the guard blocks of the rule files. A [Verifier] takes a plan, asks
+// guard what must be read for it, reads that through package zarf, and returns a
+// report. An [Inventory] sets a cluster's packages beside those in state.
+package check

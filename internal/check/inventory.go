@@ -1,0 +1,167 @@
+package check
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/report"
+)
+
+// bundleAnnotation is what UDS CLI puts on the packages of a bundle.
+const bundleAnnotation = "dev.uds.bundle.name"
+
+// Status is how a package stands to the state.
+type Status string
+
+const (
+	managed      Status = "managed"
+	unmanaged    Status = "unmanaged"
+	inconsistent Status = "inconsistent" // its names disagree, or two addresses manage it
+	missing      Status = "missing"      // in state, and not in the cluster
+)
+
+// An Inventory is every package in a cluster or in state. It is also the JSON document, which is versioned.
+type Inventory struct {
+	Version  int            `json:"version"`
+	Cluster  report.Cluster `json:"cluster"`
+	Packages []Package      `json:"packages"`
+}
+
+// A Package is one record, or one package in state that has none.
+type Package struct {
+	ID         string   `json:"id"` // empty if the record cannot be read
+	Name       string   `json:"name"`
+	Namespace  string   `json:"namespace"`
+	Version    string   `json:"version"`
+	Secret     string   `json:"secret"`
+	Status     Status   `json:"status"`
+	Problem    string   `json:"problem,omitempty"`
+	Bundle     string   `json:"bundle,omitempty"`
+	Addresses  []string `json:"addresses"`
+	Optional   []string `json:"optional_components"`
+	Releases   []string `json:"releases"`
+	SharesWith []string `json:"shares_releases_with"`
+}
+
+// A Managed is a uds_package in state.
+type Managed struct {
+	Address string
+	Values  struct{ ID, Name, Namespace string }
+}
+
+type stateModule struct {
+	Resources []struct {
+		Address, Mode, Type string
+		Provider            string `json:"provider_name"`
+		Values              json.RawMessage
+	}
+	Children []stateModule `json:"child_modules"`
+}
+
+// ReadState returns the packages in what show -json gives for state.
+func ReadState(stateJSON []byte) ([]Managed, error) {
+	malformed := errors.New("the engine's JSON for the state cannot be read")
+	var state struct {
+		Values struct {
+			Root stateModule `json:"root_module"`
+		}
+	}
+	if json.Unmarshal(stateJSON, &state) != nil {
+		return nil, malformed
+	}
+	var packages []Managed
+	for modules := []stateModule{state.Values.Root}; len(modules) > 0; modules = append(modules[1:], modules[0].Children...) {
+		for _, r := range modules[0].Resources {
+			if r.Mode != "managed" || r.Type != "uds_package" || !guard.IsProvider(r.Provider) {
+				continue
+			}
+			m := Managed{Address: r.Address}
+			if json.Unmarshal(r.Values, &m.Values) != nil {
+				return nil, malformed
+			}
+			packages = append(packages, m)
+		}
+	}
+	return packages, nil
+}
+
+// ID returns the identity by which the provider reads the package.
+func (m Managed) ID() guard.ID {
+	id, _ := guard.ParseID(m.Values.ID)
+	return id
+}
+
+// TakeInventory joins the records with the packages in state.
+func TakeInventory(cluster report.Cluster, records []guard.Record, state []Managed) Inventory {
+	holders := map[string][]Managed{}
+	for _, m := range state {
+		holders[m.ID().Secret()] = append(holders[m.ID().Secret()], m)
+	}
+	owners := map[guard.Release][]*guard.Record{}
+	for i := range records {
+		for _, release := range records[i].Releases() {
+			owners[release] = append(owners[release], &records[i])
+		}
+	}
+
+	inv := Inventory{Version: 1, Cluster: cluster, Packages: []Package{}}
+	for i := range records {
+		r := &records[i]
+		inv.Packages = append(inv.Packages, deployed(r, holders[r.Secret], owners))
+		delete(holders, r.Secret)
+	}
+	for secret, managers := range holders {
+		inv.Packages = append(inv.Packages, newPackage(managers[0].ID(), secret, missing, managers))
+	}
+	slices.SortFunc(inv.Packages, func(a, b Package) int { return cmp.Compare(a.Secret, b.Secret) })
+	return inv
+}
+
+func newPackage(id guard.ID, secret string, status Status, managers []Managed) Package {
+	p := Package{
+		ID: id.String(), Name: id.Name, Namespace: id.Namespace, Secret: secret, Status: status,
+		Addresses: []string{}, Optional: []string{}, Releases: []string{}, SharesWith: []string{},
+	}
+	for _, m := range managers {
+		p.Addresses = append(p.Addresses, m.Address)
+	}
+	return p
+}
+
+func deployed(r *guard.Record, managers []Managed, owners map[guard.Release][]*guard.Record) Package {
+	p := newPackage(r.ID(), r.Secret, unmanaged, managers)
+	p.Version, p.Bundle = r.Data.Metadata.Version, r.Data.Metadata.Annotations[bundleAnnotation]
+	p.Optional = append(p.Optional, r.Optional()...)
+	for _, release := range r.Releases() {
+		p.Releases = append(p.Releases, release.String())
+		for _, other := range owners[release] {
+			if other != r {
+				p.SharesWith = append(p.SharesWith, other.ID().String())
+			}
+		}
+	}
+	slices.Sort(p.SharesWith)
+	p.SharesWith = slices.Compact(p.SharesWith)
+
+	if p.Problem = cmp.Or(r.Flaw(), stateFlaw(r, managers)); p.Problem != "" {
+		p.Status = inconsistent
+	} else if len(managers) > 0 {
+		p.Status = managed
+	}
+	return p
+}
+
+func stateFlaw(r *guard.Record, managers []Managed) string {
+	if len(managers) > 1 {
+		return "state has it more than once"
+	}
+	for _, m := range managers {
+		if m.ID() != r.ID() || (guard.ID{Namespace: m.Values.Namespace, Name: m.Values.Name}) != r.ID() {
+			return "its id, name or namespace in state is not the record's"
+		}
+	}
+	return ""
+}

@@ -1,0 +1,85 @@
+package tfconfig
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// A Dir is the directory that the engine works in, after any -chdir.
+type Dir struct {
+	// Path is absolute and free of symbolic links.
+	Path string
+	// Logical is the same directory as the engine's abspath() spells it, which
+	// is through the links by which the user's shell got there.
+	Logical string
+}
+
+// OpenDir resolves chdir, which may be empty, against the current directory.
+func OpenDir(chdir string) (Dir, error) {
+	cwd, err := os.Getwd()
+	if err != nil {
+		return Dir{}, err
+	}
+	target := chdir
+	if !filepath.IsAbs(chdir) {
+		target = cwd + string(filepath.Separator) + chdir // not Join: ".." follows links
+	}
+	path, err := filepath.EvalSymlinks(target)
+	if err != nil {
+		return Dir{}, fmt.Errorf("handling -chdir: %w", err)
+	}
+	dir := Dir{Path: path, Logical: path}
+	if pwd := os.Getenv("PWD"); filepath.IsAbs(pwd) {
+		if resolved, _ := filepath.EvalSymlinks(pwd); resolved == path {
+			dir.Logical = pwd
+		}
+	}
+	return dir, nil
+}
+
+// Abs resolves a path as the engine does.
+func (d Dir) Abs(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(d.Path, path)
+}
+
+// Data returns the absolute path of elem in the data directory.
+func (d Dir) Data(elem ...string) string {
+	return filepath.Join(d.Abs(cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform")), filepath.Join(elem...))
+}
+
+// LockFile returns the path of the dependency lock file.
+func (d Dir) LockFile() string { return d.Abs(".terraform.lock.hcl") }
+
+// Workspace returns the name of the workspace in use.
+func (d Dir) Workspace() string {
+	selected, _ := os.ReadFile(d.Data("environment")) // the engine, too, takes any failure for "default"
+	return cmp.Or(os.Getenv("TF_WORKSPACE"), strings.TrimSpace(string(selected)), "default")
+}
+
+// A Backend is what "init" recorded about where state lives.
+type Backend struct {
+	Type   string `json:"type"`
+	Config struct {
+		Path         string `json:"path"`
+		WorkspaceDir string `json:"workspace_dir"`
+	} `json:"config"`
+}
+
+// Backend returns the initialised backend, which is "local" if there is none.
+// A record that cannot be read stops the engine before it touches state.
+func (d Dir) Backend() Backend {
+	var record struct {
+		Backend Backend `json:"backend"`
+	}
+	data, _ := os.ReadFile(d.Data("terraform.tfstate"))
+	_ = json.Unmarshal(data, &record)
+	record.Backend.Type = cmp.Or(record.Backend.Type, "local")
+	return record.Backend
+}

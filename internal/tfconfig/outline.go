@@ -1,0 +1,90 @@
+package tfconfig
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/json"
+
+	"github.com/tapguard/tapguard/patcher"
+)
+
+// ParseFile parses a file by the syntax that its name implies.
+func ParseFile(name string, text []byte) (hcl.Body, hcl.Diagnostics) {
+	if strings.HasSuffix(name, ".json") {
+		file, diags := json.Parse(text, name)
+		return file.Body, diags
+	}
+	file, diags := hclsyntax.ParseConfig(text, name, hcl.InitialPos)
+	return file.Body, diags
+}
+
+// Blocks returns the top-level blocks of one type, those in override files
+// last. Only files that contain mention are read.
+func Blocks(m patcher.Module, mention, blockType string, labels ...string) hcl.Blocks {
+	var blocks hcl.Blocks
+	for _, file := range MergeOrder(m.Files) {
+		if bytes.Contains(file.Text, []byte(mention)) {
+			body, _ := ParseFile(file.Name, file.Text)
+			blocks = append(blocks, Nested(body, blockType, labels...)...)
+		}
+	}
+	return blocks
+}
+
+// MergeOrder returns the files with the override files last, as the engines merge them.
+func MergeOrder(files []patcher.File) []patcher.File {
+	var primary, overrides []patcher.File
+	for _, file := range files {
+		name := strings.TrimSuffix(path.Base(file.Name), ".json")
+		if strings.HasSuffix("_"+strings.TrimSuffix(name, path.Ext(name)), "_override") {
+			overrides = append(overrides, file)
+		} else {
+			primary = append(primary, file)
+		}
+	}
+	return append(primary, overrides...)
+}
+
+// Nested returns the blocks of one type in body.
+func Nested(body hcl.Body, blockType string, labels ...string) hcl.Blocks {
+	content, _, _ := body.PartialContent(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: blockType, LabelNames: labels}}})
+	return content.Blocks
+}
+
+// Attribute returns the named attribute of body, or nil.
+func Attribute(body hcl.Body, name string) *hcl.Attribute {
+	content, _, _ := body.PartialContent(&hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: name}}})
+	return content.Attributes[name]
+}
+
+// Extent returns the range of a block's body.
+func Extent(block *hcl.Block) hcl.Range {
+	if body, ok := block.Body.(*hclsyntax.Body); ok {
+		return body.Range()
+	}
+	return hcl.RangeOver(block.DefRange, block.Body.MissingItemRange()) // JSON: from brace to brace
+}
+
+// RemoteBackend returns the root module's cloud block or "remote" backend, by
+// which plans are made on another machine, or nil.
+func RemoteBackend(root patcher.Module) *hcl.Block {
+	if !slices.ContainsFunc(root.Files, func(f patcher.File) bool {
+		return bytes.Contains(f.Text, []byte("cloud")) || bytes.Contains(f.Text, []byte("remote"))
+	}) {
+		return nil
+	}
+	var remote *hcl.Block
+	for _, settings := range Blocks(root, "terraform", "terraform") {
+		for _, block := range slices.Concat(Nested(settings.Body, "backend", "type"), Nested(settings.Body, "cloud")) {
+			if remote = block; block.Type == "backend" && block.Labels[0] != "remote" {
+				remote = nil
+			}
+		}
+	}
+	return remote
+}

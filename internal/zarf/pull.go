@@ -1,0 +1,77 @@
+package zarf
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+
+	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
+	"oras.land/oras-go/v2/content"
+	"oras.land/oras-go/v2/registry/remote"
+)
+
+const (
+	// maxManifestSize is what the OCI distribution specification lets a client rely on.
+	maxManifestSize = 4 << 20
+	// platformOS stands in an index for every operating system.
+	platformOS = "multi"
+)
+
+// pullDefinition fetches the index, the architecture's manifest and the layer
+// titled zarf.yaml: three requests, each checked against its digest.
+func pullDefinition(ctx context.Context, repo *remote.Repository, architecture string) ([]byte, error) {
+	desc, body, err := repo.FetchReference(ctx, repo.Reference.Reference)
+	if err != nil {
+		return nil, err
+	}
+	root, err := readManifest(desc, body)
+	if err != nil {
+		return nil, err
+	}
+	if desc.MediaType == ocispec.MediaTypeImageIndex {
+		i := slices.IndexFunc(root.Manifests, func(m ocispec.Descriptor) bool {
+			return m.Platform != nil && m.Platform.Architecture == architecture && m.Platform.OS == platformOS
+		})
+		if i < 0 {
+			return nil, refusal("the registry has no build of it for " + architecture)
+		}
+		desc = root.Manifests[i]
+		if body, err = repo.Manifests().Fetch(ctx, desc); err != nil {
+			return nil, err
+		}
+		if root, err = readManifest(desc, body); err != nil {
+			return nil, err
+		}
+	}
+
+	// The manifest's own title annotation is free text, and need not be the package's name.
+	i := slices.IndexFunc(root.Layers, func(l ocispec.Descriptor) bool { return l.Annotations[ocispec.AnnotationTitle] == definitionName })
+	if i < 0 {
+		return nil, refusal("it is not a Zarf package: no layer is titled zarf.yaml")
+	}
+	if root.Layers[i].Size > maxDefinitionSize {
+		return nil, refusal(errDefinitionSize.Error())
+	}
+	return content.FetchAll(ctx, repo.Blobs(), root.Layers[i])
+}
+
+// A manifest is an image index or an image manifest.
+type manifest struct {
+	Manifests, Layers []ocispec.Descriptor
+}
+
+func readManifest(desc ocispec.Descriptor, body io.ReadCloser) (manifest, error) {
+	defer func() { _ = body.Close() }()
+	var m manifest
+	if desc.Size > maxManifestSize {
+		return m, refusal(fmt.Sprintf("its manifest is larger than the limit of %d MiB", maxManifestSize>>20))
+	}
+	data, err := content.ReadAll(body, desc)
+	if err != nil {
+		return m, err
+	}
+	err = json.Unmarshal(data, &m)
+	return m, err
+}

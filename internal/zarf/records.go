@@ -1,0 +1,193 @@
+package zarf
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tapguard/tapguard/guard"
+)
+
+const (
+	secretsPath = "namespaces/zarf/secrets"
+	recordLabel = "package-deploy-info"
+	pageSize    = 250
+	maxPages    = 400
+	parallel    = 8
+)
+
+// A View is what a client has read so far.
+type View struct {
+	guard.Cluster
+	Listed bool // Records holds every record that has Zarf's label
+}
+
+// UID returns the UID of namespace kube-system, which lasts as long as the cluster.
+func (c *Client) UID(ctx context.Context) (string, error) {
+	uid, err := c.uid(ctx)
+	if err != nil {
+		return "", errors.New(c.describe(err))
+	}
+	return uid, nil
+}
+
+func (c *Client) uid(ctx context.Context) (string, error) {
+	return get(ctx, c, "namespaces/kube-system", nil, func(body io.Reader) (string, error) {
+		var namespace struct{ Metadata struct{ UID string } }
+		err := json.NewDecoder(body).Decode(&namespace)
+		if err == nil && namespace.Metadata.UID == "" {
+			err = errors.New("no UID")
+		}
+		return namespace.Metadata.UID, err
+	})
+}
+
+// Read gets the UID and lists the records. Unless the view is Listed, it needs [Client.Fetch] too.
+func (c *Client) Read(ctx context.Context) View {
+	var v View
+	var uidErr, listErr error
+	var wg sync.WaitGroup
+	wg.Go(func() { v.UID, uidErr = c.uid(ctx) })
+	v.Records, listErr = c.list(ctx)
+	wg.Wait()
+
+	var withheld []string
+	for _, read := range []struct {
+		err  error
+		what string
+	}{{listErr, "list the Secrets of namespace zarf"}, {uidErr, "get namespace kube-system"}} {
+		if errors.Is(read.err, errForbidden) {
+			withheld = append(withheld, read.what)
+		} else if read.err != nil {
+			v.Records, v.Problem = nil, c.describe(read.err)
+			return v
+		}
+	}
+	v.Reached, v.Listed, v.Restricted = true, listErr == nil, len(withheld) > 0
+	if v.Restricted {
+		v.Problem = "no permission to " + strings.Join(withheld, " or to ")
+	}
+	return v
+}
+
+// Fetch adds the named Secrets that the view lacks. The provider gets records
+// by name, so it also sees one that has lost its label and is in no list.
+// If one that is needed cannot be had, the cluster counts as not reached.
+// Those that are only wanted may be forbidden.
+func (c *Client) Fetch(ctx context.Context, v *View, needed, wanted []string) {
+	if !v.Reached {
+		return
+	}
+	have := map[string]bool{}
+	for _, r := range v.Records {
+		have[r.Secret] = true
+	}
+	secrets := slices.Compact(slices.Sorted(slices.Values(slices.Concat(needed, wanted))))
+	secrets = slices.DeleteFunc(secrets, func(name string) bool { return have[name] })
+
+	found := make([]guard.Record, len(secrets))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallel)
+	for i, name := range secrets {
+		group.Go(func() (err error) {
+			found[i], err = get(ctx, c, secretsPath+"/"+url.PathEscape(name), nil, func(body io.Reader) (guard.Record, error) {
+				return nextRecord(json.NewDecoder(body))
+			})
+			switch {
+			case err == nil || errors.Is(err, errNotFound):
+				return nil
+			case errors.Is(err, errForbidden) && (v.Listed || !slices.Contains(needed, name)):
+				return nil // a list that lacks the record is answer enough
+			case errors.Is(err, errForbidden):
+				return errors.New("no permission to get the Secrets of namespace zarf")
+			}
+			return errors.New(c.describe(err))
+		})
+	}
+	if err := group.Wait(); err != nil {
+		*v = View{Cluster: guard.Cluster{UID: v.UID, Problem: err.Error()}}
+		return
+	}
+	v.Records = append(v.Records, slices.DeleteFunc(found, func(r guard.Record) bool { return r.Secret == "" })...)
+}
+
+type page struct {
+	records []guard.Record
+	next    string
+}
+
+func (c *Client) list(ctx context.Context) ([]guard.Record, error) {
+	var records []guard.Record
+	query := url.Values{"labelSelector": {recordLabel}, "limit": {strconv.Itoa(pageSize)}}
+	for range maxPages {
+		p, err := get(ctx, c, secretsPath, query, decodePage)
+		if err != nil {
+			return nil, err
+		}
+		if records = append(records, p.records...); p.next == "" {
+			return records, nil
+		}
+		query.Set("continue", p.next)
+	}
+	return nil, fmt.Errorf("more than %d pages", maxPages)
+}
+
+// decodePage reads a SecretList one Secret at a time, so that only what is kept of each stays in memory.
+func decodePage(body io.Reader) (page, error) {
+	var p page
+	var kind string
+	var metadata struct{ Continue string }
+	dec := json.NewDecoder(body)
+	err := within(dec, '{', func() error {
+		key, err := dec.Token()
+		switch {
+		case err != nil:
+			return err
+		case key == "kind":
+			return dec.Decode(&kind)
+		case key == "metadata":
+			return dec.Decode(&metadata)
+		case key != "items":
+			return dec.Decode(new(json.RawMessage))
+		}
+		return within(dec, '[', func() error {
+			r, err := nextRecord(dec)
+			if strings.HasPrefix(r.Secret, guard.ID{}.Secret()) {
+				p.records = append(p.records, r)
+			}
+			return err
+		})
+	})
+	if err == nil && kind != "SecretList" {
+		err = errors.New("not a SecretList") // a proxy's page must not pass for an empty cluster
+	}
+	p.next = metadata.Continue
+	return p, err
+}
+
+// within calls each for every member of the JSON object or array that comes next. A null has none.
+func within(dec *json.Decoder, open json.Delim, each func() error) error {
+	token, err := dec.Token()
+	if err != nil || token == nil {
+		return err
+	}
+	if token != open {
+		return fmt.Errorf("expected %v", open)
+	}
+	for dec.More() {
+		if err := each(); err != nil {
+			return err
+		}
+	}
+	_, err = dec.Token()
+	return err
+}
