@@ -13,7 +13,7 @@ func drift(f *facts) []Finding {
 	var findings, vanished []Finding
 	for _, d := range f.drifts {
 		if d.removes() {
-			// A package that has no record vanishes on every refresh.
+			// The refresh always drops a package that needs no cluster, since Zarf keeps no record of it.
 			if !f.any(func(p *instance) bool { return p.address == d.address && p.recordless() }) {
 				vanished = append(vanished, d.finding(Warn,
 					fmt.Sprintf("%s manages package %q, which was removed outside the engine", d.label(), d.id()), ""))

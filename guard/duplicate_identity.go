@@ -12,7 +12,8 @@ type users struct {
 	creators []*instance
 }
 
-// usersBySecret groups by Secret, not identity, as identities whose Secrets collide overwrite each other too.
+// usersBySecret groups the instances by the Secret of their record. Two identities
+// can have the same Secret, and then overwrite each other just as one would.
 func (f *facts) usersBySecret() map[string]users {
 	groups := map[string]users{}
 	for _, p := range f.packages {
@@ -51,7 +52,9 @@ func duplicateIdentity(f *facts) []Finding {
 		for _, p := range g.creators {
 			// A creator that is a holder too is reported as a holder.
 			if rival := g.rival(p); rival != nil && !slices.Contains(g.holders, p) {
-				findings = append(findings, createdTwice(p, rival))
+				finding := createdTwice(p, rival)
+				finding.partner = rival.address
+				findings = append(findings, finding)
 			}
 		}
 		findings = append(findings, f.heldTwice(g.holders)...)
@@ -92,7 +95,7 @@ func (f *facts) heldTwice(holders []*instance) []Finding {
 		keeper = slices.IndexFunc(holders, stays)
 	}
 	if keeper < 0 {
-		return nil // all of them are deleted, which is what was asked for
+		return nil // All of them are deleted, so none is harmed by another.
 	}
 	var findings []Finding
 	first := holders[keeper]
@@ -104,6 +107,13 @@ func (f *facts) heldTwice(holders []*instance) []Finding {
 		finding := p.finding(Block,
 			fmt.Sprintf("%s and %s both manage package %q", first.label(), p.label(), p.id()),
 			"Each would overwrite the other's settings, and deleting either would uninstall both.", letGo(p))
+		if p.importing && f.Plan.Config == nil {
+			// The import command has no configuration in its plan, and no block to take out.
+			finding.Hints = []Hint{{
+				Text:  "to manage the package at the new address, move it there:",
+				Shell: fmt.Sprintf("tf state mv %s %s", shellWord(first.address), shellWord(p.address)),
+			}}
+		}
 		if p.address == first.address {
 			finding.Hints = []Hint{{
 				Text:  "drop both objects from state, which leaves the package running, and import it once:",

@@ -6,7 +6,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 )
 
-// facts is an Input joined up: each package with its source and its record.
+// facts is an Input in the form that the checks use: each package joined with its source and its record.
 type facts struct {
 	Input
 	packages []*instance
@@ -15,20 +15,22 @@ type facts struct {
 
 	// newCluster is whether the plan creates the cluster, so that today's says nothing about creates.
 	newCluster bool
+
+	upstreams map[string]*upstream // by block, as far as they have been asked for
 }
 
 func gather(in Input) *facts {
 	if in.Plan == nil {
 		in.Plan = &tfjson.Plan{}
 	}
-	f := &facts{Input: in, packages: readPlan(in.Plan), drifts: readChanges(in.Plan.ResourceDrift)}
+	f := &facts{Input: in, packages: readPlan(in.Plan), drifts: readChanges(in.Plan.ResourceDrift), upstreams: map[string]*upstream{}}
 	if f.silent() {
 		f.drifts = readState(in.State, deleted)
 	}
 	f.newCluster = slices.ContainsFunc(in.Plan.ResourceChanges, func(rc *tfjson.ResourceChange) bool {
 		return rc != nil && rc.Change != nil && covers(in.Policy.CreatedBy, rc.Address) && slices.Contains(rc.Change.Actions, tfjson.ActionCreate)
 	})
-	if in.Cluster.Reached && len(wrongCluster(f)) == 0 {
+	if in.Cluster.Reached && !f.elsewhere() {
 		f.records = map[string]*Record{}
 		for i, record := range in.Cluster.Records {
 			f.records[record.Secret] = &in.Cluster.Records[i]
@@ -63,22 +65,29 @@ func (f *facts) join(p *instance) {
 func (f *facts) any(holds func(*instance) bool) bool { return slices.ContainsFunc(f.packages, holds) }
 
 // verifies reports whether this run must be sure of a managed package's identity.
-func (f *facts) verifies(p *instance) bool { return p.managed() && (f.Refreshed || p.touches()) }
+func (f *facts) verifies(p *instance) bool {
+	return f.current(p) && p.managed() && (f.Refreshed || p.touches())
+}
 
 // meets reports whether what p deploys will meet the records that are in the cluster today.
-func (f *facts) meets(p *instance) bool { return p.fate == updated || p.creates && !f.newCluster }
+func (f *facts) meets(p *instance) bool {
+	return f.current(p) && (p.fate == updated || p.creates && !f.newCluster)
+}
 
 // usesCluster reports whether today's cluster bears on the plan at all.
 func (f *facts) usesCluster() bool {
+	if f.InFlight != nil {
+		return f.any(func(p *instance) bool { return f.verifies(p) && p.removes() || f.needsRecords(p) })
+	}
 	if f.any(func(p *instance) bool { return f.verifies(p) || f.meets(p) }) {
 		return true
 	}
 	return !f.newCluster && (f.Refreshed && len(f.drifts) > 0 || f.silent() && f.Policy.ClusterUID != "")
 }
 
-// silent reports whether the plan has nothing to say of any package, though the
-// provider has refreshed. On another cluster it finds none of them and empties the
-// state, and a destroy plan does not list that as drift.
+// silent reports whether the plan mentions no package, though the provider has refreshed.
+// That is how a destroy looks on the wrong cluster: the refresh finds none of the
+// packages and empties the state, and a destroy plan does not list that as drift.
 func (f *facts) silent() bool {
 	return f.Refreshed && len(f.packages) == 0 && len(f.drifts) == 0 && f.configures(IsProvider)
 }

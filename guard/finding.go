@@ -41,7 +41,7 @@ type Finding struct {
 	Namespace string // the namespace override
 	At        Position
 
-	partner string // a second address that a waiver may name instead
+	partner string // a second address that the finding is about, which a waiver may name instead
 }
 
 // An Effect is what a change would do to one record or Helm release.

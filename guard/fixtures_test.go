@@ -88,7 +88,7 @@ func readSources(t *testing.T, in guard.Input) map[string]guard.Source {
 		case d.Source == "":
 			sources[d.Address] = guard.Source{Pending: true}
 		case outcome.Err != nil:
-			sources[d.Address] = guard.Source{Problem: outcome.Err.Error()}
+			sources[d.Address] = guard.Source{Problem: outcome.Err.Error(), Absent: true}
 		default:
 			sources[d.Address] = guard.Source{Package: outcome.Package}
 		}
@@ -219,6 +219,11 @@ func keep(name, id string) change            { return planned("no-op", name, id,
 
 func (c change) was(attribute string, value any) change {
 	c.Change.Before.(attributes)[attribute] = value
+	return c
+}
+
+func (c change) without(attribute string) change {
+	delete(c.Change.Before.(attributes), attribute)
 	return c
 }
 

@@ -1,8 +1,12 @@
 // Package guard decides whether a plan's uds_package changes are safe on a cluster.
 //
 // It reads nothing itself. [Needs] says what to read, and [Check] judges the
-// plan by what was read. A cluster or source that is left out of an [Input]
+// plan by what was read. A plan, cluster or source that is left out of an [Input]
 // counts as unreadable, so a forgotten read is a refusal and never a pass.
+//
+// What could not be read blocks, with one exception: a source or a cluster that
+// the apply may yet create only warns. A caller that can stand between the engine
+// and the provider closes that gap by calling Check again for each [Change].
 package guard
 
 import (
@@ -25,6 +29,10 @@ type Input struct {
 	Sources  map[string]Source  // by resource address, as Needs asks
 	State    *tfjson.State      // as it is stored, before the refresh; as Needs asks
 	Versions map[string]*string // exact provider versions by full address; nil is unknown
+	Rules    []Rule             // those in force here; nil if the caller does not know them
+
+	CheckedAgain bool    // each change will be checked again, in flight
+	InFlight     *Change // this is that check, and only this change is judged
 }
 
 // Result is the verdict on a plan.
@@ -64,13 +72,19 @@ var checks = []check{
 // Check runs every check and returns all that they find. The same input always
 // gives the same result.
 func Check(in Input) Result {
+	if in.Plan == nil {
+		return Result{Findings: []Finding{noPlan()}}
+	}
 	f := gather(in)
 	var findings []Finding
 	for _, c := range checks {
 		for _, finding := range c.find(f) {
+			if !f.concerns(finding) {
+				continue
+			}
 			finding.Check = c.name
 			if c.waivable {
-				finding = in.Policy.waive(finding)
+				finding = f.waive(finding)
 			}
 			findings = append(findings, finding)
 		}
@@ -79,6 +93,16 @@ func Check(in Input) Result {
 	findings = append(findings, unusedWaivers(f, findings)...)
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(a.Severity, b.Severity) })
 	return Result{Findings: findings, Verified: f.verified(), Stamp: f.stamp()}
+}
+
+// noPlan is the verdict on a nil plan, which is not the same as a plan without changes.
+func noPlan() Finding {
+	return Finding{
+		Check:    "plan-unreadable",
+		Severity: Block,
+		Summary:  "there is no plan to check",
+		Hints:    []Hint{{Text: "give the guards what the engine's show -json prints for the plan"}},
+	}
 }
 
 // Describe says in one sentence what the named check finds. It is empty if there is no such check.

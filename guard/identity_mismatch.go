@@ -8,7 +8,7 @@ import "fmt"
 func identityMismatch(f *facts) []Finding {
 	var findings []Finding
 	for _, p := range f.packages {
-		// A saved plan's drift is written to state as well, and needs no cluster to be judged.
+		// Applying a saved plan writes its drift to state, so the names in that drift are checked too.
 		if f.verifies(p) || p.managed() && p.drifted {
 			if flaw := p.identityFlaw(); flaw != "" {
 				findings = append(findings, p.finding(Block,

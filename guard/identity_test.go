@@ -43,7 +43,8 @@ func TestIdentityMismatch(t *testing.T) {
 		{name: "empty namespace is null", changes: plan(update("p", "podinfo", "podinfo-2.0.0").was("namespace", "").to("namespace", "")), cluster: list(podinfo)},
 		{name: "unrelated broken record", changes: plan(update("o", "other", "other-1.0.0")), cluster: list(podinfo, other), with: []option{garbled}},
 		{name: "untouched and not refreshed", changes: plan(keep("p", "podinfo"), remove("o", "other")), cluster: list(podinfoSaysOther, other), with: []option{noRefresh}},
-		{name: "another provider's uds_package", changes: plan(remove("p", "podinfo").from("registry.opentofu.org/not-defenseunicorns/uds")), cluster: list(podinfoSaysOther)},
+		{name: "a fork", changes: plan(remove("p", "podinfo").from("registry.opentofu.org/acme/zarf")), cluster: list(podinfoSaysOther), want: refused},
+		{name: "another provider's uds_package", changes: plan(remove("p", "podinfo").from("registry.opentofu.org/acme/uds").without("source")), cluster: list(podinfoSaysOther)},
 		{name: "the provider on another host", changes: plan(remove("p", "podinfo").from("mirror.example:8443/DefenseUnicorns/uds")), cluster: list(podinfoSaysOther), want: refused},
 	})
 }

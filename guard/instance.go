@@ -33,7 +33,7 @@ func (p *instance) label() string {
 
 // id returns the identity in state, by which the provider reads the package.
 func (p *instance) id() ID {
-	id, _ := ParseID(p.before.text("id"))
+	id, _ := ParseID(p.before.text("id")) // identity-mismatch reports an invalid one
 	return id
 }
 

@@ -22,15 +22,20 @@ type Deployment struct {
 
 // A Source is what a Deployment's source holds, or why that is not known.
 type Source struct {
-	Package *v1alpha1.ZarfPackage // its zarf.yaml; one of the rest applies if this is nil
+	Package *v1alpha1.ZarfPackage // its zarf.yaml
+	// Definition is a hash of all of zarf.yaml but its build data. The package's own checksum leaves that file out.
+	Definition string
 
+	// If Package is nil, these say why.
 	Problem  string   // why it is unreadable, fit to be shown
+	Absent   bool     // the Problem is that there is no such file or tag
 	Pending  bool     // it is not known until apply, or is a file that the apply may write
 	Awaits   []string // if pending, the resources in the plan that it waits for
 	Deferred bool     // it was left unread on purpose, which only a plan may do
 }
 
-// Needs says what to read for the plan. It ignores in.Cluster and in.Sources.
+// Needs says what to read for the plan. It ignores in.Cluster. In flight it asks for that
+// change's source alone, and no longer for the cluster once in.Sources shows that none is needed.
 func Needs(in Input) Reads {
 	f := gather(in)
 	reads := Reads{Cluster: f.usesCluster(), State: f.silent() && in.State == nil, NewCluster: f.newCluster}
@@ -38,7 +43,7 @@ func Needs(in Input) Reads {
 		if f.verifies(p) {
 			reads.Secrets = append(reads.Secrets, p.id().Secret())
 		}
-		if p.deploys() {
+		if p.deploys() && f.current(p) {
 			reads.Deployments = append(reads.Deployments, Deployment{
 				Address:      p.address,
 				Source:       p.after.text("source"),

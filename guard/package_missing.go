@@ -9,7 +9,7 @@ func packageMissing(f *facts) []Finding {
 		if p.fate != updated || f.records == nil || p.record != nil || p.recordless() {
 			continue
 		}
-		// Only the source tells whether the package should have a record, unless the refresh just saw one.
+		// A package that needs no cluster has no record. Until its source is read, only a refresh rules that out.
 		finding := p.finding(blockIf(f.Refreshed || !f.undecided(p)),
 			fmt.Sprintf("%s would update package %q, which is not in the cluster", p.label(), p.id()),
 			"The provider would install it afresh. Either it was removed since the last refresh, or this is another cluster.",

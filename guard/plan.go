@@ -6,24 +6,9 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
 )
-
-// IsProvider reports whether a provider address, on any registry host or on none, is the UDS provider's.
-func IsProvider(address string) bool {
-	return providerMatches("defenseunicorns/uds", address)
-}
-
-// providerMatches reports whether address is source, which may leave out the host.
-func providerMatches(source, address string) bool {
-	return strings.HasSuffix("/"+strings.ToLower(address), "/"+strings.ToLower(source))
-}
-
-func isPackage(mode tfjson.ResourceMode, resourceType, provider string) bool {
-	return mode == tfjson.ManagedResourceMode && resourceType == "uds_package" && IsProvider(provider)
-}
 
 // fate is what a plan does with the object that is in state.
 type fate int
@@ -77,7 +62,7 @@ func marked(marks any) bool {
 }
 
 // readPlan returns every package in the prior state or the changes, in order of address.
-// Neither has all: -refresh-only lists no changes, and -target only some.
+// It takes both, since -refresh-only lists no changes and -target lists only some.
 func readPlan(plan *tfjson.Plan) []*instance {
 	byKey := map[[2]string]*instance{}
 	for _, p := range slices.Concat(readState(plan.PriorState, kept), readChanges(plan.ResourceChanges)) {
@@ -99,9 +84,9 @@ func readState(state *tfjson.State, all fate) []*instance {
 			continue
 		}
 		for _, r := range modules[0].Resources {
-			if r != nil && isPackage(r.Mode, r.Type, r.ProviderName) {
+			if r != nil && isPackage(r.Mode, r.Type, r.ProviderName, r.AttributeValues) {
 				var marks object
-				_ = json.Unmarshal(r.SensitiveValues, &marks) // there need be none
+				_ = json.Unmarshal(r.SensitiveValues, &marks) // it is absent if no value is sensitive
 				instances = append(instances, &instance{address: r.Address, deposed: r.DeposedKey, fate: all, before: r.AttributeValues, sensitivity: []object{marks}})
 			}
 		}
@@ -113,7 +98,7 @@ func readState(state *tfjson.State, all fate) []*instance {
 func readChanges(changes []*tfjson.ResourceChange) []*instance {
 	var instances []*instance
 	for _, rc := range changes {
-		if rc == nil || rc.Change == nil || !isPackage(rc.Mode, rc.Type, rc.ProviderName) {
+		if !ChangesPackage(rc) {
 			continue
 		}
 		c := rc.Change
@@ -146,7 +131,7 @@ func fateOf(c *tfjson.Change) fate {
 	case c.Actions.NoOp() || stateOnly(c):
 		return kept
 	}
-	return updated // also any action that is new to us, as an update is checked the most
+	return updated // An action that is new to us counts as an update, which gets the most checks.
 }
 
 // stateOnly reports whether the provider carries out an update without deploying.

@@ -49,25 +49,36 @@ func (w Waiver) matches(f Finding) bool {
 	return w.Check == f.Check && (covers(w.Address, f.Address) || covers(w.Address, f.partner))
 }
 
-// waive lifts a finding of a waivable check, or else adds the waiver as its last way out.
-func (p Policy) waive(f Finding) Finding {
-	if i := slices.IndexFunc(p.Waivers, func(w Waiver) bool { return w.matches(f) }); i >= 0 {
-		f.Severity, f.Waiver, f.Hints = Waived, &p.Waivers[i], nil
-	} else if f.Severity == Block {
-		f.Hints = append(f.Hints, Hint{
-			Text: "to accept this, put a waiver in tap.hcl:",
-			HCL: fmt.Sprintf("guard {\n  allow %s {\n    address = %s\n    reason  = \"Say why this is safe.\"\n  }\n}",
-				hclString(f.Check), hclString(f.Address)),
-		})
+func (p Policy) waiverFor(f Finding) *Waiver {
+	i := slices.IndexFunc(p.Waivers, func(w Waiver) bool { return w.matches(f) })
+	if i < 0 {
+		return nil
 	}
-	return f
+	return &p.Waivers[i]
+}
+
+// waive lifts a finding of a waivable check, or else adds the waiver as its last way out.
+func (f *facts) waive(finding Finding) Finding {
+	if w := f.waiverFor(finding); w != nil {
+		finding.Severity, finding.Waiver, finding.Hints = Waived, w, nil
+	} else if finding.Severity == Block {
+		var blocks strings.Builder
+		for _, address := range f.addressesOf(finding) {
+			fmt.Fprintf(&blocks, "  allow %s {\n    address = %s\n    reason  = \"Say why this is safe.\"\n  }\n", hclString(finding.Check), hclString(address))
+		}
+		finding.Hints = append(finding.Hints, Hint{Text: "to accept this, put a waiver in tap.hcl:", HCL: "guard {\n" + blocks.String() + "}"})
+	}
+	return finding
 }
 
 // unusedWaivers warns of each waiver that matched nothing: left in place, it would hide the next fault.
 func unusedWaivers(f *facts, findings []Finding) []Finding {
+	if f.InFlight != nil {
+		return nil // only a check of the whole plan can tell
+	}
 	var unused []Finding
 	for _, w := range f.Policy.Waivers {
-		putOff := f.any(func(p *instance) bool { return f.deferred(p) && covers(w.Address, p.address) })
+		putOff := f.any(func(p *instance) bool { return f.putOff(p) && covers(w.Address, p.address) })
 		if !putOff && !slices.ContainsFunc(findings, w.matches) {
 			unused = append(unused, Finding{
 				Check:    "unused-waiver",
@@ -79,4 +90,10 @@ func unusedWaivers(f *facts, findings []Finding) []Finding {
 		}
 	}
 	return unused
+}
+
+// putOff reports whether a later check will be the first to know what p deploys.
+func (f *facts) putOff(p *instance) bool {
+	_, known := p.target()
+	return f.deferred(p) || p.deploys() && !known && (f.CheckedAgain || !f.Applying)
 }

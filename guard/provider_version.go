@@ -47,7 +47,7 @@ func (c Constraint) allows(version string) bool {
 	if !c.Valid() || overflows.MatchString(version) {
 		return false
 	}
-	allowed, _ := versions.MeetingConstraintsStringRuby(c.Version)
+	allowed, _ := versions.MeetingConstraintsStringRuby(c.Version) // Valid has parsed it
 	v, err := versions.ParseVersion(version)
 	return err == nil && allowed.Has(v)
 }

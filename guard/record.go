@@ -46,7 +46,22 @@ type Cluster struct {
 	Reached    bool     // a needed record that is not in Records does not exist
 	Restricted bool     // it was reached, but the UID or the full list of records was withheld
 	Problem    string   // why it is restricted or was not reached, fit to be shown
+	Listed     bool     // if restricted, the list was not withheld
+	Outage     Outage   // if it was not reached
+
+	// HelmElsewhere says, fit to be shown, why Helm may act on another cluster than this one. It is empty if it will not.
+	HelmElsewhere string
 }
+
+// An Outage is the way in which a cluster was not reached.
+type Outage int
+
+// Only Unnamed and Vacant can mean that the cluster is yet to be created.
+const (
+	Failed  Outage = iota // it may well be there, and the read failed
+	Unnamed               // the kubeconfig names no server
+	Vacant                // nothing listens at the server's address
+)
 
 // A Record is what Zarf wrote down about a deployed package. It decodes from the JSON in the Secret.
 type Record struct {

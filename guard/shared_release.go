@@ -101,20 +101,21 @@ func (o ownership) takenOver(p *instance, meetsRecords bool) []Finding {
 	found := overlaps{}
 	for _, c := range p.claims {
 		for _, r := range o.holding(c) {
-			// Its own record is in the way only if that is deleted after the create.
+			// p's own record is in the way only under create_before_destroy, when it outlives the create.
 			if !meetsRecords || r == p.record && p.fate != deleted {
 				continue
 			}
 			v := found.add(r.Secret, r.ID(), c, c.under(r.Name))
 			v.record = r
-			// Another address that replaces the package with the same release makes no room.
+			// A remover at another address that installs the release again does not free it.
 			if remover := o.removers[r]; remover == p || !slices.Contains(o.claimants[c.Release], remover) {
 				v.remover = remover
 			}
 		}
 		for _, other := range o.claimants[c.Release] {
-			// Of two that claim a release, the one that has it already is not at fault. Else the later one is.
-			if id, _ := other.target(); other.address < p.address && !p.owns(c.Release) && !other.renames() {
+			// Of two that claim a release, report the later address, unless it has the release already.
+			if other.address < p.address && !p.owns(c.Release) && !other.renames() {
+				id, _ := other.target()
 				found.add(id.Secret(), id, c, c.Release).planned = other
 			}
 		}

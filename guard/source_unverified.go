@@ -7,42 +7,73 @@ import (
 	"strings"
 )
 
-// sourceUnverified finds a deployment whose package cannot be known beforehand.
-// A create only warns: packages are often built during their first apply.
+// sourceUnverified finds a deployment whose package cannot be known. It only warns
+// of what the apply may yet settle: packages are often built during their first apply.
 func sourceUnverified(f *facts) []Finding {
 	var findings []Finding
 	for _, p := range f.packages {
 		if !p.deploys() || f.deferred(p) {
 			continue
 		}
-		detail := "Whether it is deployed already, or shares a Helm release, was not checked."
-		if p.managed() && p.source.Package == nil {
-			detail = fmt.Sprintf("If it holds another package than %q, the provider would deploy that one instead.", p.id().Name)
-		}
 		switch _, known := p.target(); {
 		case known:
 		case p.source.Package != nil:
-			findings = append(findings, p.finding(Warn, fmt.Sprintf("the namespace of %s is not known until apply", p.label()), detail))
+			summary := fmt.Sprintf("the namespace of %s is not known until apply", p.label())
+			findings = append(findings, p.finding(Warn, summary, f.uncheckedCreate()))
 		case p.source.Pending:
-			if p.managed() && !f.Applying {
-				detail += " An apply of this plan will be refused."
-			}
-			findings = append(findings, p.finding(blockIf(p.managed() && f.Applying), p.pendingSummary(), detail, p.targetStep()))
+			findings = append(findings, f.pendingSource(p))
 		default:
-			findings = append(findings, p.finding(blockIf(p.managed()),
-				fmt.Sprintf("the source of %s%s cannot be read: %s", p.label(), p.shownSource(), cmp.Or(p.source.Problem, "it was not looked at")),
-				detail, Hint{Text: "make the source readable from here, then plan again"}))
+			findings = append(findings, f.unreadSource(p))
 		}
 	}
 	return findings
 }
 
+const checkedInFlight = "It is checked when its turn comes."
+
+func (f *facts) uncheckedCreate() string {
+	if f.CheckedAgain {
+		return checkedInFlight
+	}
+	return "Whether it is deployed already, or shares a Helm release, was not checked."
+}
+
+func (p *instance) renameRisk() string {
+	return fmt.Sprintf("If it holds another package than %q, the provider would deploy that one instead.", p.id().Name)
+}
+
+func (f *facts) pendingSource(p *instance) Finding {
+	switch {
+	case f.final(p) && (p.managed() || f.InFlight != nil):
+		return p.finding(Block, p.pendingSummary(), p.renameRisk(), p.targetStep())
+	case p.removes():
+		return p.finding(Warn, p.pendingSummary(), p.renameRisk()+" An apply of this plan will be refused.", p.targetStep())
+	case f.CheckedAgain:
+		return p.finding(Warn, p.pendingSummary(), checkedInFlight)
+	case p.managed():
+		return p.finding(Warn, p.pendingSummary(), p.renameRisk()+" The apply checks that when its turn comes, or refuses the plan if it cannot.", p.targetStep())
+	}
+	return p.finding(Warn, p.pendingSummary(), f.uncheckedCreate(), p.targetStep())
+}
+
+func (f *facts) unreadSource(p *instance) Finding {
+	summary := fmt.Sprintf("the source of %s%s cannot be read: %s", p.label(), p.shownSource(), cmp.Or(p.source.Problem, "it was not looked at"))
+	hint := Hint{Text: "make the source readable from here, then plan again"}
+	switch {
+	case p.managed():
+		return p.finding(Block, summary, p.renameRisk(), hint)
+	case p.source.Absent && f.InFlight == nil:
+		return p.finding(Warn, summary, f.uncheckedCreate(), hint)
+	}
+	return p.finding(Block, summary, "There is no telling whether its package is deployed already, or shares a Helm release.", hint)
+}
+
 // deferred reports whether the source is rightly left for the apply to read.
 func (f *facts) deferred(p *instance) bool { return p.source.Deferred && !f.Applying }
 
-// undecided reports whether the apply will know more about the source than this plan does.
+// undecided reports whether a later check will know more about the source than this one does.
 func (f *facts) undecided(p *instance) bool {
-	return !f.Applying && p.source.Package == nil && (p.source.Deferred || p.source.Pending)
+	return !f.final(p) && p.source.Package == nil && (f.deferred(p) || p.source.Pending)
 }
 
 func (p *instance) pendingSummary() string {
