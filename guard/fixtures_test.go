@@ -88,7 +88,7 @@ func readSources(t *testing.T, in guard.Input) map[string]guard.Source {
 		case d.Source == "":
 			sources[d.Address] = guard.Source{Pending: true}
 		case outcome.Err != nil:
-			sources[d.Address] = guard.Source{Problem: outcome.Err.Error(), Absent: true}
+			sources[d.Address] = guard.Source{Problem: outcome.Err.Error(), Absent: zarf.IsAbsent(outcome.Err)}
 		default:
 			sources[d.Address] = guard.Source{Package: outcome.Package}
 		}

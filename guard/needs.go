@@ -18,6 +18,7 @@ type Deployment struct {
 	Architecture string // empty if not known until apply
 	Namespace    string
 	Sensitive    bool // Source must not be shown
+	Unknown      bool // Source is not known until apply, as opposed to null
 }
 
 // A Source is what a Deployment's source holds, or why that is not known.
@@ -50,6 +51,7 @@ func Needs(in Input) Reads {
 				Architecture: p.after.text("architecture"),
 				Namespace:    p.after.text("namespace"),
 				Sensitive:    p.sensitive("source"),
+				Unknown:      marked(p.unknown["source"]),
 			})
 		}
 	}

@@ -98,7 +98,7 @@ func (p *instance) targetStep() Hint {
 var userinfo = regexp.MustCompile(`://.*@([^@]*/)`)
 
 func (p *instance) shownSource() string {
-	if p.sensitive("source") {
+	if p.sensitive("source") || p.after.text("source") == "" {
 		return ""
 	}
 	return " (" + userinfo.ReplaceAllString(p.after.text("source"), "://$1") + ")"

@@ -2,9 +2,10 @@ package check
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
+	"maps"
 	"slices"
+
+	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tapguard/tapguard/guard"
 	"github.com/tapguard/tapguard/internal/report"
@@ -52,45 +53,31 @@ type Managed struct {
 	Values  struct{ ID, Name, Namespace string }
 }
 
-type stateModule struct {
-	Resources []struct {
-		Address, Mode, Type string
-		Provider            string `json:"provider_name"`
-		Values              json.RawMessage
-	}
-	Children []stateModule `json:"child_modules"`
-}
-
 // ReadState returns the packages in what show -json gives for state.
 func ReadState(stateJSON []byte) ([]Managed, error) {
-	malformed := errors.New("the engine's JSON for the state cannot be read")
-	var state struct {
-		Values struct {
-			Root stateModule `json:"root_module"`
-		}
-	}
-	if json.Unmarshal(stateJSON, &state) != nil {
-		return nil, malformed
+	state, err := parseState(stateJSON)
+	if err != nil {
+		return nil, err
 	}
 	var packages []Managed
-	for modules := []stateModule{state.Values.Root}; len(modules) > 0; modules = append(modules[1:], modules[0].Children...) {
-		for _, r := range modules[0].Resources {
-			if r.Mode != "managed" || r.Type != "uds_package" || !guard.IsProvider(r.Provider) {
-				continue
-			}
-			m := Managed{Address: r.Address}
-			if json.Unmarshal(r.Values, &m.Values) != nil {
-				return nil, malformed
-			}
-			packages = append(packages, m)
+	for _, r := range resourcesIn(state) {
+		values := r.AttributeValues
+		if r.Mode != tfjson.ManagedResourceMode || !guard.IsPackage(r.Type, r.ProviderName, slices.Collect(maps.Keys(values))) {
+			continue
 		}
+		m := Managed{Address: r.Address}
+		// A null is the empty string. A package without an id is listed as missing.
+		m.Values.ID, _ = values["id"].(string)
+		m.Values.Name, _ = values["name"].(string)
+		m.Values.Namespace, _ = values["namespace"].(string)
+		packages = append(packages, m)
 	}
 	return packages, nil
 }
 
 // ID returns the identity by which the provider reads the package.
 func (m Managed) ID() guard.ID {
-	id, _ := guard.ParseID(m.Values.ID)
+	id, _ := guard.ParseID(m.Values.ID) // an invalid one matches no record
 	return id
 }
 
@@ -146,7 +133,8 @@ func deployed(r *guard.Record, managers []Managed, owners map[guard.Release][]*g
 	slices.Sort(p.SharesWith)
 	p.SharesWith = slices.Compact(p.SharesWith)
 
-	if p.Problem = cmp.Or(r.Flaw(), stateFlaw(r, managers)); p.Problem != "" {
+	p.Problem = cmp.Or(r.Flaw(), stateFlaw(r, managers))
+	if p.Problem != "" {
 		p.Status = inconsistent
 	} else if len(managers) > 0 {
 		p.Status = managed

@@ -55,7 +55,8 @@ func ParsePolicy(ruleFiles []patcher.File) (Policy, hcl.Diagnostics) {
 			continue
 		}
 		file, more := hclsyntax.ParseConfig(f.Text, f.Name, hcl.InitialPos)
-		if diags = diags.Extend(more); more.HasErrors() {
+		diags = diags.Extend(more)
+		if more.HasErrors() {
 			continue
 		}
 		top, _, more := file.Body.PartialContent(fileSchema)

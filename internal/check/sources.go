@@ -4,10 +4,11 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tapguard/tapguard/guard"
 	"github.com/tapguard/tapguard/internal/tfconfig"
@@ -15,45 +16,54 @@ import (
 )
 
 // readSources finds out what each deployment's source holds, or why it cannot yet.
-func (v *Verifier) readSources(ctx context.Context, in guard.Input, deployments []guard.Deployment) map[string]guard.Source {
+// It also returns how each would be pulled. Both maps are by address.
+func (v *Verifier) readSources(ctx context.Context, in guard.Input, deployments []guard.Deployment) (map[string]guard.Source, map[string]zarf.Pull) {
 	plan := tfconfig.NewIndex(v.Config.Modules).With(in.Plan, v.Workspace)
+	env := v.reader.env
 	sources := map[string]guard.Source{}
+	pulls := map[string]zarf.Pull{}
 	locations := map[string]zarf.Location{}
 	doubts := map[string]string{}
 	for _, d := range deployments {
+		// An address that cannot be parsed has no settings, and its source is read with the strict defaults.
 		address, _ := tfconfig.ParseAddress(d.Address)
-		validate, _ := setting(plan, address, "validate_packages_on_plan", true)
-		allowHTTP, httpDoubt := setting(plan, address, "insecure_force_http", false)
-		skipTLS, tlsDoubt := setting(plan, address, "insecure_skip_tls_verification", false)
-		location := zarf.Locate(d.Source, v.Config.Dir, zarf.Pull{Architecture: d.Architecture, AllowHTTP: allowHTTP, SkipTLSVerify: skipTLS})
+		argument := func(name string) cty.Value { return plan.Setting(address, name) }
+		// If this is in doubt, the source is read: that is never less safe.
+		validate, _ := setting(env.Getenv, argument, "validate_packages_on_plan", true)
+		pull, doubt := pullSettings(env.Getenv, argument)
+		pull.Architecture = d.Architecture
+		pulls[d.Address] = pull
+		location := env.Locate(d.Source, pull)
 
-		if awaits, pending := pendingOn(plan, address, d, location); pending {
+		awaits, pending := pendingOn(plan, address, d, location)
+		switch {
+		case pending:
 			sources[d.Address] = guard.Source{Pending: true, Awaits: awaits}
-		} else if !validate && !in.Applying {
+		case !validate && !in.Applying:
 			sources[d.Address] = guard.Source{Deferred: true}
-		} else if locations[d.Address] = location; location.File == "" {
-			doubts[d.Address] = httpDoubt + tlsDoubt
+		case location.File != "":
+			locations[d.Address] = location
+		default:
+			locations[d.Address], doubts[d.Address] = location, doubt
 		}
 	}
 
 	progress := startProgress(v.Progress, locations)
-	outcomes := v.sources.ReadAll(ctx, slices.Collect(maps.Values(locations)), progress.done)
+	outcomes := v.reader.sources.ReadAll(ctx, slices.Collect(maps.Values(locations)), progress.done)
 	progress.stop()
 	for address, location := range locations {
-		if outcome := outcomes[location]; outcome.Err != nil {
-			sources[address] = guard.Source{Problem: outcome.Err.Error() + doubts[address]}
-		} else {
-			sources[address] = guard.Source{Package: outcome.Package}
-		}
+		sources[address] = sourceOf(outcomes[location], doubts[address])
 	}
-	return sources
+	return sources, pulls
 }
 
 // pendingOn reports whether only the apply decides what a source holds, and which resources decide it.
 func pendingOn(plan *tfconfig.Plan, address tfconfig.Address, d guard.Deployment, location zarf.Location) ([]string, bool) {
 	switch {
-	case d.Source == "":
+	case d.Unknown:
 		return plan.Awaits(address, "source"), true
+	case d.Source == "":
+		return nil, false
 	case location.File == "" && d.Architecture == "":
 		return plan.Awaits(address, "architecture"), true
 	case strings.HasPrefix(d.Source, "oci://"):
@@ -63,19 +73,27 @@ func pendingOn(plan *tfconfig.Plan, address tfconfig.Address, d guard.Deployment
 	return builders, len(builders) > 0
 }
 
+// pullSettings resolves the provider's settings that bear on a registry.
+func pullSettings(getenv func(string) string, argument func(name string) cty.Value) (pull zarf.Pull, doubt string) {
+	allowHTTP, httpDoubt := setting(getenv, argument, "insecure_force_http", false)
+	skipTLS, tlsDoubt := setting(getenv, argument, "insecure_skip_tls_verification", false)
+	return zarf.Pull{AllowHTTP: allowHTTP, SkipTLSVerify: skipTLS}, httpDoubt + tlsDoubt
+}
+
 // setting resolves a provider's bool as the provider does: its argument, else its
 // variable, else the default. Where the argument cannot be worked out, the
 // variable stands in for it, and doubt is a clause that says so.
-func setting(plan *tfconfig.Plan, address tfconfig.Address, name string, fallback bool) (value bool, doubt string) {
-	argument := plan.Setting(address, name)
-	if argument.IsKnown() && !argument.IsNull() {
-		return argument.True(), ""
+func setting(getenv func(string) string, argument func(name string) cty.Value, name string, fallback bool) (value bool, doubt string) {
+	given := argument(name)
+	if given.IsKnown() && !given.IsNull() {
+		return given.True(), ""
 	}
 	variable := "UDS_" + strings.ToUpper(name)
-	if value, err := strconv.ParseBool(os.Getenv(variable)); err == nil {
+	// The provider itself refuses a variable that is set to anything but a bool.
+	if value, err := strconv.ParseBool(getenv(variable)); err == nil {
 		return value, ""
 	}
-	if !argument.IsKnown() {
+	if !given.IsKnown() {
 		doubt = fmt.Sprintf("; tf cannot work out the provider's %s and took it as %t, so set %s if it is not", name, fallback, variable)
 	}
 	return fallback, doubt

@@ -34,17 +34,25 @@ type Options struct {
 	Policy    Policy
 	Workspace string
 	Progress  io.Writer // a terminal on which to say what is slow, or nil
+
+	Getenv     func(string) string
+	PrivateDir string // of this run, where an apply's private kubeconfig goes
 }
 
 // A Verifier guards the plans of one run.
 type Verifier struct {
 	Options
-	sources zarf.SourceReader
-	pinned  *zarf.Client // through which the last check saw the pinned cluster
+	reader reader
+	pinned *zarf.Client // through which the last check saw the pinned cluster
 }
 
 // NewVerifier returns a verifier. It reads nothing yet.
-func NewVerifier(options Options) *Verifier { return &Verifier{Options: options} }
+func NewVerifier(options Options) *Verifier {
+	if options.Getenv == nil {
+		options.Getenv = os.Getenv
+	}
+	return &Verifier{Options: options, reader: reader{env: zarf.Env{Dir: options.Config.Dir, Getenv: options.Getenv}}}
+}
 
 // A Request is a plan to be judged.
 type Request struct {
@@ -57,12 +65,18 @@ type Request struct {
 
 	// ShowState, if set, returns the engine's show -json of the stored state.
 	ShowState func() ([]byte, error)
+	// Hosted, if set, reports whether the apply will host a provider, and put each of its changes to a [Judge].
+	Hosted func(provider string) bool
 }
 
 // A Result is a verdict.
 type Result struct {
 	Report report.Report
 	Stamp  []byte // to be kept with the plan; nil if the report blocks
+
+	// Briefing is for [NewJudge], and holds the plan's secrets. It is nil unless
+	// the plan is about to be applied, has passed, and changes a package.
+	Briefing []byte
 }
 
 // Plan judges a plan. Each call reads the cluster and the sources afresh, but for archives that have not changed.
@@ -75,22 +89,40 @@ func (v *Verifier) Plan(ctx context.Context, r Request) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	rules, err := v.rulesInForce()
+	if err != nil {
+		return Result{}, err
+	}
 	in := guard.Input{
 		Plan:      plan,
 		Applying:  r.Applying,
 		Refreshed: r.Refreshed,
-		Unpatched: r.Saved && len(r.Stamp) == 0 && len(v.Config.Patched) > 0,
+		Unpatched: r.Saved && r.Stamp == nil && len(v.Config.Patched) > 0,
 		Policy:    v.Policy.For(v.Workspace),
 		Stamp:     stamp,
 		Versions:  r.Versions,
+		Rules:     rules,
+
+		CheckedAgain: allHosted(plan, r.Hosted),
 	}
 	if r.ShowState != nil && guard.Needs(in).State {
-		// The engine cannot show a state that an older provider wrote. That costs a warning, and must not stop the run.
-		if text, err := r.ShowState(); err == nil {
-			in.State = parseState(text)
-		}
+		// The engine cannot show a state that an older provider wrote. Only the warning that
+		// every package has vanished rests on it, and a pin is checked without it.
+		in.State, _ = showState(r.ShowState)
 	}
-	return v.judge(ctx, in)
+	c, err := v.check(ctx, in)
+	if err != nil {
+		return Result{}, err
+	}
+	result := Result{Report: v.report(c)}
+	if result.Report.Blocked() {
+		return result, nil
+	}
+	result.Stamp, err = encodeStamp(c.verdict.Stamp)
+	if err == nil && r.Applying {
+		result.Briefing, err = v.brief(r.PlanJSON, c)
+	}
+	return result, err
 }
 
 // Import judges tf import ADDRESS ID. What is not a package, or not an ID, is left to the engine.
@@ -108,71 +140,57 @@ func (v *Verifier) Import(ctx context.Context, address, id string) (Result, erro
 	}}}
 	pin := v.Policy.For(v.Workspace)
 	pin.Providers, pin.Waivers = nil, nil // those are about plans
-	return v.judge(ctx, guard.Input{Plan: plan, Applying: true, Policy: pin})
-}
-
-func (v *Verifier) judge(ctx context.Context, in guard.Input) (Result, error) {
-	needs := guard.Needs(in)
-	var client *zarf.Client
-	var view zarf.View
-	var wg sync.WaitGroup
-	if needs.Cluster {
-		wg.Go(func() {
-			var err error
-			if client, err = zarf.OpenCluster(); err != nil {
-				view.Problem = err.Error()
-			} else {
-				view = client.Read(ctx)
-			}
-		})
-	}
-	in.Sources = v.readSources(ctx, in, needs.Deployments)
-	wg.Wait()
-	if client != nil {
-		fetchRecords(ctx, client, &view, needs, in.Sources)
-	}
-	if err := ctx.Err(); err != nil {
+	c, err := v.check(ctx, guard.Input{Plan: plan, Applying: true, Policy: pin})
+	if err != nil {
 		return Result{}, err
 	}
-	in.Cluster = view.Cluster
+	return Result{Report: v.report(c)}, nil
+}
+
+// checked is one check: what it read, and its verdict.
+type checked struct {
+	in      guard.Input
+	needs   guard.Reads
+	pulls   map[string]zarf.Pull
+	client  *zarf.Client // nil if no cluster was asked
+	verdict guard.Result
+}
+
+// check reads the cluster and the sources side by side, and has guard judge.
+func (v *Verifier) check(ctx context.Context, in guard.Input) (checked, error) {
+	c := checked{in: in, needs: guard.Needs(in)}
+	var wg sync.WaitGroup
+	if c.needs.Cluster {
+		wg.Go(func() { c.client, c.in.Cluster = v.reader.survey(ctx, "") })
+	}
+	c.in.Sources, c.pulls = v.readSources(ctx, in, c.needs.Deployments)
+	wg.Wait()
+	if c.client != nil {
+		v.reader.complete(ctx, c.client, &c.in, c.needs)
+	}
+	if err := ctx.Err(); err != nil {
+		return checked{}, err
+	}
 
 	v.pinned = nil
-	if in.Policy.ClusterUID != "" && !needs.NewCluster {
-		v.pinned = client
+	// A pod's own account has no context that could be switched.
+	if in.Policy.ClusterUID != "" && !c.needs.NewCluster && c.client != nil && c.client.Context != "" {
+		v.pinned = c.client
 	}
-	verdict := guard.Check(in)
-	result := Result{Report: v.report(verdict, in, client)}
-	if result.Report.Blocked() {
-		return result, nil
-	}
-	var err error
-	result.Stamp, err = encodeStamp(verdict.Stamp)
-	return result, err
+	c.verdict = guard.Check(c.in)
+	return c, nil
 }
 
-// fetchRecords gets by name what the list did not give. The records of new
-// packages are asked for only where there is no list, or each create would cost a request.
-func fetchRecords(ctx context.Context, client *zarf.Client, view *zarf.View, needs guard.Reads, sources map[string]guard.Source) {
-	var planned []string
-	for _, d := range needs.Deployments {
-		if pkg := sources[d.Address].Package; pkg != nil && !view.Listed {
-			planned = append(planned, guard.ID{Namespace: d.Namespace, Name: pkg.Metadata.Name}.Secret())
-		}
+func clusterOf(client *zarf.Client, cluster guard.Cluster) *report.Cluster {
+	if client == nil {
+		return nil
 	}
-	if len(needs.Secrets) == 0 {
-		client.Fetch(ctx, view, planned, nil)
-	} else {
-		// Credentials for the managed packages alone cannot cover one that is being added.
-		client.Fetch(ctx, view, needs.Secrets, planned)
-	}
+	return &report.Cluster{Context: client.Context, Server: client.Server, UID: cluster.UID}
 }
 
-func (v *Verifier) report(verdict guard.Result, in guard.Input, client *zarf.Client) report.Report {
-	r := report.Report{Findings: verdict.Findings, Verified: verdict.Verified, Dir: v.Config.Dir}
-	if client != nil {
-		r.Cluster = &report.Cluster{Context: client.Context, Server: client.Server, UID: in.Cluster.UID}
-	}
-	for _, s := range in.Sources {
+func (v *Verifier) report(c checked) report.Report {
+	r := report.Report{Findings: c.verdict.Findings, Verified: c.verdict.Verified, Cluster: clusterOf(c.client, c.in.Cluster), Dir: v.Config.Dir}
+	for _, s := range c.in.Sources {
 		if s.Deferred {
 			r.Deferred++
 		}
@@ -191,12 +209,19 @@ func (v *Verifier) report(verdict guard.Result, in guard.Input, client *zarf.Cli
 // that was checked last is applied. The provider reads the kubeconfig anew for
 // each package, so it is given a copy of the one that was checked, in privateDir.
 func (v *Verifier) ApplyEnv(privateDir string) ([]string, error) {
-	if v.pinned == nil || v.pinned.Context == "" {
+	if v.pinned == nil {
 		return nil, nil
 	}
-	path := filepath.Join(privateDir, "kubeconfig")
+	path := heldKubeconfig(privateDir)
 	if err := v.pinned.Snapshot(path); err != nil {
 		return nil, fmt.Errorf("cannot hold the kube context still: %w", err)
 	}
 	return []string{"KUBECONFIG=" + path}, nil
+}
+
+func heldKubeconfig(privateDir string) string {
+	if privateDir == "" {
+		return ""
+	}
+	return filepath.Join(privateDir, "kubeconfig")
 }

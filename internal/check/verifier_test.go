@@ -107,10 +107,11 @@ func TestStamp(t *testing.T) {
 	replay(t, "lifecycle/02-apply-create")
 	const stamp = `{"version":1,"cluster_uid":"5d1c","sources":{"uds_package.p":{"name":"podinfo","version":"2.0.0",` +
 		`"aggregate_checksum":"2774aaea27c47d96233e4bf402fecc1247a298831f5059c59ec47b71df346840"}}}`
+	renewed := strings.TrimSuffix(stamp, "}}}") + `,"definition":"`
 	for given, want := range map[string]string{
-		"":    stamp,
-		stamp: stamp,
-		strings.Replace(stamp, "{", `{"later":true,`, 1): stamp,
+		"":    "the plan's stamp is damaged",
+		stamp: renewed,
+		strings.Replace(stamp, "{", `{"later":true,`, 1): renewed,
 		strings.Replace(stamp, "5d1c", "0000", 1):        "wrong-cluster",
 		strings.Replace(stamp, "2774", "0000", 1):        "source-changed",
 		strings.Replace(stamp, ":1,", ":2,", 1):          "the plan's stamp is damaged",
@@ -204,7 +205,8 @@ func TestAnUnresolvedSettingIsNamed(t *testing.T) {
 func TestUsesUDS(t *testing.T) {
 	for lock, want := range map[string]bool{
 		"provider \"mirror.example/defenseunicorns/uds\" {\r\n}": true,
-		"provider \"registry.opentofu.org/acme/uds\" {\n}":       false,
+		"provider \"registry.opentofu.org/acme/uds\" {\n}":       true,
+		"provider \"registry.opentofu.org/acme/clouds\" {\n}":    false,
 		"# provider \"a/defenseunicorns/uds\" {}":                false,
 	} {
 		if got := UsesUDS(verifierIn(t, ".terraform.lock.hcl", lock).Config); got != want {

@@ -2,7 +2,6 @@ package report
 
 import (
 	"encoding/json"
-	"fmt"
 	"io"
 	"time"
 
@@ -30,12 +29,7 @@ func (r Report) WriteEvents(w io.Writer, module string) error {
 		if f.Severity == guard.Block {
 			level, label, severity = "error", "Error", tfjson.DiagnosticSeverityError
 		}
-		d := tfjson.Diagnostic{
-			Severity: severity,
-			Summary:  Printable(fmt.Sprintf("%s [%s]", title(f), f.Check)),
-			Detail:   r.body(f),
-			Address:  f.Address,
-		}
+		d := tfjson.Diagnostic{Severity: severity, Summary: headline(f), Detail: r.body(f, ""), Address: f.Address}
 		if f.At.File != "" {
 			start := tfjson.Pos{Line: f.At.Line, Column: 1}
 			d.Range = &tfjson.Range{Filename: f.At.File, Start: start, End: start}
@@ -46,4 +40,10 @@ func (r Report) WriteEvents(w io.Writer, module string) error {
 		}
 	}
 	return nil
+}
+
+// Diagnostic returns a finding as a provider would hand it to the engine.
+// The engine wraps each line of a detail that is not indented, which would break a table.
+func (r Report) Diagnostic(f guard.Finding) (summary, detail string) {
+	return headline(f), r.body(f, "  ")
 }

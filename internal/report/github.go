@@ -24,7 +24,7 @@ func (r Report) writeAnnotations(w io.Writer) error {
 		if f.At.File != "" {
 			place = fmt.Sprintf("file=%s,line=%d,", propertyEscaper.Replace(Printable(r.repositoryPath(f.At.File))), f.At.Line)
 		}
-		message := strings.TrimSpace(Printable(title(f)) + "\n\n" + r.body(f))
+		message := strings.TrimSpace(Printable(title(f)) + "\n\n" + r.body(f, ""))
 		fmt.Fprintf(&b, "::%s %stitle=%s::%s\n", command, place, f.Check, messageEscaper.Replace(message))
 	}
 	_, err := io.WriteString(w, b.String())

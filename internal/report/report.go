@@ -92,6 +92,9 @@ func title(f guard.Finding) string {
 	return f.Summary
 }
 
+// headline is the title with the name of its check.
+func headline(f guard.Finding) string { return Printable(fmt.Sprintf("%s [%s]", title(f), f.Check)) }
+
 // facts returns the lines that place a finding, but for its file.
 func (r Report) facts(f guard.Finding) []string {
 	var lines []string
@@ -114,9 +117,9 @@ func (r Report) facts(f guard.Finding) []string {
 	return lines
 }
 
-// body returns all of a finding below its title, as plain text.
-func (r Report) body(f guard.Finding) string {
-	paragraphs := [][]string{r.facts(f), nonEmpty(f.Detail), effectTable(f.Effects)}
+// body returns all of a finding below its title, as plain text. indent goes before the lines that are laid out in columns.
+func (r Report) body(f guard.Finding, indent string) string {
+	paragraphs := [][]string{indented(indent, r.facts(f)), nonEmpty(f.Detail), indented(indent, effectTable(f.Effects))}
 	for _, h := range f.Hints {
 		paragraphs = append(paragraphs, append([]string{"Hint: " + h.Text}, indented("  ", code(h))...))
 	}

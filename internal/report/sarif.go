@@ -75,7 +75,7 @@ func (r Report) writeSARIF(w io.Writer) error {
 		result := sarifResult{
 			RuleID:    f.Check,
 			Level:     map[guard.Severity]string{guard.Block: "error", guard.Warn: "warning", guard.Waived: "note"}[f.Severity],
-			Message:   sarifText{sarifEscaper.Replace(strings.TrimSpace(Printable(title(f)) + "\n\n" + r.body(f)))},
+			Message:   sarifText{sarifEscaper.Replace(strings.TrimSpace(Printable(title(f)) + "\n\n" + r.body(f, "")))},
 			Locations: []sarifLocation{r.sarifLocation(f)},
 		}
 		if f.Waiver != nil {

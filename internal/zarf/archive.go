@@ -10,7 +10,6 @@ import (
 	"path"
 
 	"github.com/klauspost/compress/zstd"
-	"github.com/zarf-dev/zarf/src/api/v1alpha1"
 )
 
 const (
@@ -25,7 +24,7 @@ var errDamaged = errors.New("the file is not a tar or tar.zst archive, or is tru
 
 // scanArchive finds the package in a tar, which it seeks through, or in a tar.zst,
 // which it has to decompress to the end: zarf.yaml comes last. Content tells the two apart.
-func scanArchive(ctx context.Context, file *io.SectionReader) (*v1alpha1.ZarfPackage, error) {
+func scanArchive(ctx context.Context, file *io.SectionReader) (Contents, error) {
 	start := make([]byte, zstd.HeaderMaxSize)
 	n, _ := file.ReadAt(start, 0) // too short a file is found wanting below
 	if new(zstd.Header).Decode(start[:n]) != nil {
@@ -34,42 +33,42 @@ func scanArchive(ctx context.Context, file *io.SectionReader) (*v1alpha1.ZarfPac
 	zr, err := zstd.NewReader(cancellable{ctx, file},
 		zstd.WithDecoderMaxWindow(maxWindow), zstd.WithDecoderLowmem(false), zstd.WithDecoderConcurrency(blocksInFlight))
 	if err != nil {
-		return nil, damaged(err)
+		return Contents{}, damaged(err)
 	}
 	defer zr.Close()
-	pkg, err := scanTar(zr)
+	contents, err := scanTar(zr)
 	if err != nil {
-		return nil, err
+		return Contents{}, err
 	}
 	// The checksum over all that was read comes after the tar's end.
 	if _, err := io.Copy(io.Discard, zr); err != nil {
-		return nil, damaged(err)
+		return Contents{}, damaged(err)
 	}
-	return pkg, nil
+	return contents, nil
 }
 
 // scanTar goes on to the last entry, since a later zarf.yaml overwrites an earlier one when Zarf unpacks.
-func scanTar(r io.Reader) (*v1alpha1.ZarfPackage, error) {
+func scanTar(r io.Reader) (Contents, error) {
 	var definition *bytes.Buffer
 	for tr := tar.NewReader(r); ; {
 		header, err := tr.Next()
 		switch {
 		case err == io.EOF && definition == nil:
-			return nil, errors.New("the archive holds no zarf.yaml")
+			return Contents{}, errors.New("the archive holds no zarf.yaml")
 		case err == io.EOF:
 			return parseDefinition(definition.Bytes())
 		case err != nil:
-			return nil, damaged(err)
+			return Contents{}, damaged(err)
 		case path.Clean("/"+header.Name) != "/"+definitionName:
 			continue
 		case header.Typeflag != tar.TypeReg:
-			return nil, errors.New("its zarf.yaml is not a regular file")
+			return Contents{}, errors.New("its zarf.yaml is not a regular file")
 		case header.Size > maxDefinitionSize:
-			return nil, errDefinitionSize
+			return Contents{}, errDefinitionSize
 		}
 		definition = new(bytes.Buffer)
 		if _, err := definition.ReadFrom(tr); err != nil {
-			return nil, damaged(err)
+			return Contents{}, damaged(err)
 		}
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/zarf-dev/zarf/src/api/v1alpha1"
 	"golang.org/x/sys/unix"
 
 	"github.com/tapguard/tapguard/internal/cache"
@@ -21,7 +20,7 @@ const (
 	// worthKeeping is the size from which an archive is remembered between runs.
 	worthKeeping = 16 << 20
 	// cacheFormat changes whenever parseDefinition keeps something else.
-	cacheFormat = "archive 1"
+	cacheFormat = "archive 2"
 )
 
 // An archiveCache remembers which package a file holds. Its key includes the
@@ -30,47 +29,48 @@ type archiveCache struct {
 	seen sync.Map // by key
 }
 
-func (c *archiveCache) read(ctx context.Context, path string) (*v1alpha1.ZarfPackage, error) {
+func (c *archiveCache) read(ctx context.Context, path string) (Contents, error) {
 	file, err := os.OpenFile(path, os.O_RDONLY|unix.O_NONBLOCK, 0) // a FIFO would block
 	if err != nil {
-		return nil, fileError(err)
+		return Contents{}, fileError(err)
 	}
 	defer func() { _ = file.Close() }()
 	before, err := fingerprintOf(file)
 	if err != nil {
-		return nil, err
+		return Contents{}, err
 	}
 	key := before.key()
-	if pkg, ok := c.seen.Load(key); ok {
-		return pkg.(*v1alpha1.ZarfPackage), nil
+	if contents, ok := c.seen.Load(key); ok {
+		return contents.(Contents), nil
 	}
 	if before.size >= worthKeeping {
-		var pkg v1alpha1.ZarfPackage
-		if entry, ok := cache.Get(key); ok && json.Unmarshal(entry, &pkg) == nil {
-			return &pkg, nil
+		var contents Contents
+		entry, _ := cache.Get(key) // a miss is not JSON either
+		if err := json.Unmarshal(entry, &contents); err == nil {
+			return contents, nil
 		}
 	}
 
 	settled := before.settled(time.Now())
-	pkg, err := scanArchive(ctx, io.NewSectionReader(file, 0, before.size))
+	contents, err := scanArchive(ctx, io.NewSectionReader(file, 0, before.size))
 	if err != nil {
-		return nil, err
+		return Contents{}, err
 	}
 	if after, err := fingerprintOf(file); err != nil || after.size != before.size || after.modified != before.modified {
-		return nil, errors.New("the file changed while it was being read")
+		return Contents{}, errors.New("the file changed while it was being read")
 	}
 	if settled {
-		c.seen.Store(key, pkg)
-		if entry, err := json.Marshal(pkg); err == nil && before.size >= worthKeeping {
+		c.seen.Store(key, contents)
+		if entry, err := json.Marshal(contents); err == nil && before.size >= worthKeeping {
 			cache.Put(key, entry)
 		}
 	}
-	return pkg, nil
+	return contents, nil
 }
 
 func fileError(err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
-		return errors.New("the file does not exist")
+		return absence{"the file does not exist"}
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err // without the path

@@ -26,6 +26,9 @@ func must(t testing.TB, err error) {
 	}
 }
 
+// ambient is the test's own environment, with little patience.
+var ambient = Env{Dir: ".", Getenv: os.Getenv, Patience: time.Second}
+
 // outcomeOf returns "NAME VERSION" of the package at l, or the error.
 func outcomeOf(ctx context.Context, r *SourceReader, l Location) string {
 	o := r.ReadAll(ctx, []Location{l}, nil)[l]
@@ -35,7 +38,7 @@ func outcomeOf(ctx context.Context, r *SourceReader, l Location) string {
 	return o.Package.Metadata.Name + " " + o.Package.Metadata.Version
 }
 
-func zarfYAML(name string) string { return "metadata: {name: " + name + ", version: 1.10}\n" }
+func zarfYAML(name string) string { return "metadata: {name: " + name + ", version: '1.10'}\n" }
 
 // tarOf makes an archive of pairs of name and content.
 func tarOf(t testing.TB, files ...string) []byte {
@@ -113,7 +116,7 @@ func TestWhatIsNoArchive(t *testing.T) {
 		"fifo.tar": "it is not a regular file",
 		"loop.tar": "the file cannot be opened: too many levels of symbolic links",
 	} {
-		if got := outcomeOf(t.Context(), new(SourceReader), Locate(name, dir, Pull{})); got != want {
+		if got := outcomeOf(t.Context(), new(SourceReader), Env{Dir: dir, Getenv: os.Getenv}.Locate(name, Pull{})); got != want {
 			t.Errorf("%s: %s, want %s", name, got, want)
 		}
 	}
@@ -146,7 +149,7 @@ func TestLocalPathOverride(t *testing.T) {
 		"oci://host/pk/podinfo:1.0.0": "c97c00bcf1a773a4f0fba1ecf1b51fe49edc783d",
 		"../packages/podinfo.tar":     "9b0d52e20f02f1b2cbe6bdef52ad39dff75b2834",
 	} {
-		l := Locate(source, "/stack", Pull{Architecture: "amd64"})
+		l := Env{Dir: "/stack", Getenv: os.Getenv}.Locate(source, Pull{Architecture: "amd64"})
 		if want := "/stack/cache/zarf-package-" + want + ".tar.zst"; l.File != want {
 			t.Errorf("%s is at %s, want %s", source, l.File, want)
 		}
@@ -200,7 +203,7 @@ func FuzzArchive(f *testing.F) {
 	f.Add(tarOf(f, "zarf.yaml", zarfYAML("a")))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		pkg, err := scanArchive(t.Context(), io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
-		if err == nil && pkg.Metadata.Name == "" {
+		if err == nil && pkg.Package.Metadata.Name == "" {
 			t.Error("a package without a name passes")
 		}
 	})

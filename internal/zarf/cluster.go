@@ -8,77 +8,83 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"os"
+	"regexp"
 	"time"
 
-	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // the one auth-provider that kubeconfigs still use
+	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 )
 
 const (
-	// patience bounds one request, with its retries and the reading of its answer.
-	patience = 10 * time.Second
+	// clusterPatience is how long a request that fails is tried again.
+	clusterPatience = 10 * time.Second
 	// maxAnswer is a page of Secrets that each have the largest size that Kubernetes allows.
 	maxAnswer = pageSize * 2 << 20
 )
 
 // A Client reads one cluster.
 type Client struct {
-	Context string // the kubeconfig's current context; empty for a pod's own account
+	Context string // of the kubeconfig; empty for a pod's own account
 	Server  string // its address, without credentials
 
+	env        Env
 	base       *url.URL
 	http       *http.Client
 	kubeconfig clientcmdapi.Config
 	patience   time.Duration
 }
 
-// OpenCluster finds the cluster as the provider does: the current context of the
-// ambient kubeconfig, or else the cluster that this pod runs in. It contacts nothing.
-func OpenCluster() (*Client, error) {
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.MigrationRules, rules.WarnIfAllMissing = nil, false // these write a file and a log line
-	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{})
-	kubeconfig, err := loader.RawConfig()
+// OpenCluster is Env.OpenCluster in this process's own surroundings.
+func OpenCluster() (*Client, error) { return Env{Dir: ".", Getenv: os.Getenv}.OpenCluster("") }
+
+// OpenCluster finds the cluster of a kube context. Given none, it does as the provider does: it takes
+// the current context, or else the cluster that this pod runs in. It contacts nothing.
+func (e Env) OpenCluster(kubeContext string) (*Client, error) {
+	return e.open(clientcmd.ConfigOverrides{CurrentContext: kubeContext})
+}
+
+func (e Env) open(overrides clientcmd.ConfigOverrides) (*Client, error) {
+	kubeconfig, config, err := e.loadKubeconfig(overrides)
 	if err != nil {
-		return nil, errors.New("the kubeconfig cannot be read or parsed")
-	}
-	config, err := loader.ClientConfig()
-	if clientcmd.IsEmptyConfig(err) {
-		return nil, errors.New("there is no kubeconfig with a current context")
-	}
-	unusable := fmt.Errorf("kube context %q lacks its cluster, or has a setting, key or certificate that cannot be used", kubeconfig.CurrentContext)
-	if err != nil {
-		return nil, unusable
+		return nil, err
 	}
 	config.UserAgent = "tapguard"
 	if config.ExecProvider != nil {
-		config.ExecProvider.StdinUnavailable = true // it holds the answer to the approval prompt
+		config.ExecProvider.StdinUnavailable = true // stdin holds the answer to the approval prompt
 	}
+	config.Wrap(func(network http.RoundTripper) http.RoundTripper { return loggedIn{network} })
 	base, _, err := rest.DefaultServerUrlFor(config)
 	if err != nil {
-		return nil, unusable
+		return nil, unusableContext(kubeconfig.CurrentContext, errors.New("its server is neither a URL nor a host and port"))
 	}
 	transport, err := rest.TransportFor(config)
 	if err != nil {
-		return nil, unusable
+		return nil, unusableContext(kubeconfig.CurrentContext, err)
 	}
 	return &Client{
 		Context:    kubeconfig.CurrentContext,
 		Server:     (&url.URL{Scheme: base.Scheme, Host: base.Host}).String(),
+		env:        e,
 		base:       base,
-		http:       &http.Client{Transport: retrying(transport)},
+		http:       &http.Client{Transport: transport},
 		kubeconfig: kubeconfig,
-		patience:   patience,
+		patience:   cmp.Or(e.Patience, clusterPatience),
 	}, nil
 }
 
-// Snapshot writes the kubeconfig as it was when the client was opened, credentials
-// included, to a file that only the user can read. Relative paths in it are resolved.
-func (c *Client) Snapshot(path string) error {
-	return clientcmd.WriteToFile(c.kubeconfig, path)
+// loggedIn sits between client-go's login, which runs within a request, and the network.
+type loggedIn struct{ network http.RoundTripper }
+
+func (l loggedIn) RoundTrip(req *http.Request) (*http.Response, error) {
+	endLogin(req.Context())
+	return l.network.RoundTrip(req)
 }
+
+// WrappedRoundTripper lets client-go find the connections.
+func (l loggedIn) WrappedRoundTripper() http.RoundTripper { return l.network }
 
 // A statusError is an answer other than 200.
 type statusError int
@@ -92,61 +98,57 @@ const (
 
 // get requests a resource of the core API and returns what decode makes of the answer.
 func get[T any](ctx context.Context, c *Client, path string, query url.Values, decode func(io.Reader) (T, error)) (T, error) {
-	ctx, cancel := context.WithTimeout(ctx, c.patience)
-	defer cancel()
-	type outcome struct {
-		value T
-		err   error
-	}
-	// A credential plugin runs inside the transport and heeds no deadline, so the wait is here.
-	done := make(chan outcome, 1)
-	go func() {
-		var o outcome
-		o.err = c.send(ctx, path, query, func(body io.Reader) (err error) {
-			o.value, err = decode(body)
-			return err
-		})
-		done <- o
-	}()
-	var o outcome
-	select {
-	case o = <-done:
-	case <-ctx.Done():
-		o.err = ctx.Err()
-	}
-	return o.value, o.err
-}
-
-func (c *Client) send(ctx context.Context, path string, query url.Values, read func(io.Reader) error) error {
 	target := c.base.JoinPath("api/v1", path)
 	target.RawQuery = query.Encode()
+	tries := 0
+	return persist(ctx, c.patience, func(ctx context.Context) (T, error) {
+		var none T
+		if tries > 0 {
+			utilnet.CloseIdleConnectionsFor(c.http.Transport) // the fault may lie in the connection
+		}
+		tries++
+		resp, err := c.send(ctx, target)
+		if err != nil {
+			return none, err
+		}
+		defer func() { _ = resp.Body.Close() }()
+		if resp.StatusCode != http.StatusOK {
+			return none, statusError(resp.StatusCode)
+		}
+		return decode(io.LimitReader(resp.Body, maxAnswer))
+	})
+}
+
+// pluginFault is the part of a failed login's error that is safe to repeat. The rest can quote a token.
+var pluginFault = regexp.MustCompile(`executable \S+ (not found|failed with exit code \d+)`)
+
+func (c *Client) send(ctx context.Context, target *url.URL) (*http.Response, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), nil)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	req.Header.Set("Accept", "application/json")
+	beginLogin(ctx)
 	resp, err := c.http.Do(req)
-	if err != nil {
-		return err
+	neverSent := endLogin(ctx)
+	if err != nil && neverSent {
+		why := cmp.Or(pluginFault.FindString(err.Error()), "it gave no credentials that can be used")
+		return nil, loginError(fmt.Sprintf("the login of kube context %q failed: %s", c.Context, why))
 	}
-	defer func() { _ = resp.Body.Close() }()
-	if resp.StatusCode != http.StatusOK {
-		return statusError(resp.StatusCode)
-	}
-	return read(io.LimitReader(resp.Body, maxAnswer))
+	return resp, err
 }
 
 // describe words an error of get.
 func (c *Client) describe(err error) string {
-	if status, ok := errors.AsType[statusError](err); ok {
-		return status.Error()
+	if isWorded(err) {
+		return err.Error()
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Sprintf("the API server did not answer within %s", c.patience)
 	}
 	other := "gave an answer that is not what was asked for"
 	if _, unsent := errors.AsType[*url.Error](err); unsent {
-		other = "could not be asked: a credential plugin or the TLS handshake failed"
+		other = "could not be asked: the TLS handshake or a proxy failed"
 	}
 	return "the API server " + cmp.Or(describeFault(err), other)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -13,13 +14,12 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/tapguard/tapguard/test/bed"
 	"github.com/tapguard/tapguard/test/bed/kube"
 )
 
-const token = "t0ps3cret"
+const bearer = "t0ps3cret"
 
 func succeed(t *testing.T, err error) {
 	t.Helper()
@@ -47,7 +47,7 @@ func serve(t *testing.T, user string, secrets http.HandlerFunc) *Client {
 	t.Helper()
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /proxy/api/v1/namespaces/kube-system", func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("Authorization") != "Bearer "+token {
+		if r.Header.Get("Authorization") != "Bearer "+bearer {
 			http.Error(w, "who?", http.StatusUnauthorized)
 			return
 		}
@@ -57,12 +57,12 @@ func serve(t *testing.T, user string, secrets http.HandlerFunc) *Client {
 	server := httptest.NewTLSServer(mux)
 	t.Cleanup(server.Close)
 	useKubeconfig(t, kubeconfig(fmt.Sprintf("{server: %q, insecure-skip-tls-verify: true}", server.URL+"/proxy"), user))
-	c, err := OpenCluster()
+	c, err := ambient.OpenCluster("")
 	succeed(t, err)
 	return c
 }
 
-const withToken = "{token: " + token + "}"
+const withToken = "{token: " + bearer + "}"
 
 const emptyList = `{"kind":"SecretList","metadata":{},"items":[]}`
 
@@ -79,7 +79,7 @@ func TestRealServer(t *testing.T) {
 	succeed(t, err)
 	open := func(user bed.User) *Client {
 		succeed(t, server.AddContext(useKubeconfig(t, "current-context: here"), "here", user))
-		c, err := OpenCluster()
+		c, err := Env{Getenv: os.Getenv}.OpenCluster("")
 		succeed(t, err)
 		return c
 	}
@@ -125,19 +125,19 @@ func TestFaults(t *testing.T) {
 	}
 	const notAsked = "gave an answer that is not what was asked for"
 	for name, c := range map[string]struct {
-		handler  http.HandlerFunc
-		want     string
-		requests int64
+		handler http.HandlerFunc
+		want    string
+		retried bool
 	}{
-		"unauthorised":     {answer(401, token), "answered 401 Unauthorized", 1},
-		"no such API":      {answer(404, token), "answered 404 Not Found", 1},
-		"broken":           {answer(500, token), "answered 500 Internal Server Error", 4},
-		"a login page":     {answer(200, "<html>"+token), notAsked, 1},
-		"another document": {answer(200, `{"items":[]}`), notAsked, 1},
-		"cut short":        {answer(200, `{"kind":"SecretList","items":[{"metadata"`), "dropped the connection", 1},
-		"endless":          {answer(200, `{"kind":"SecretList","metadata":{"continue":"on"}}`), notAsked, maxPages},
-		"silent":           {stall(""), "did not answer within 1s", 1},
-		"stalling":         {stall(`{"kind":"SecretList","items":[`), "did not answer within 1s", 1},
+		"unauthorised":     {answer(401, bearer), "answered 401 Unauthorized", false},
+		"no such API":      {answer(404, bearer), "answered 404 Not Found", false},
+		"broken":           {answer(500, bearer), "answered 500 Internal Server Error", true},
+		"a login page":     {answer(200, "<html>"+bearer), notAsked, true},
+		"another document": {answer(200, `{"items":[]}`), notAsked, true},
+		"cut short":        {answer(200, `{"kind":"SecretList","items":[{"metadata"`), "dropped the connection", true},
+		"endless":          {answer(200, `{"kind":"SecretList","metadata":{"continue":"on"}}`), notAsked, true},
+		"silent":           {stall(""), "did not answer within 1s", true},
+		"stalling":         {stall(`{"kind":"SecretList","items":[`), "did not answer within 1s", true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var requests atomic.Int64
@@ -145,11 +145,8 @@ func TestFaults(t *testing.T) {
 				requests.Add(1)
 				c.handler(w, r)
 			})
-			if strings.Contains(c.want, "within") {
-				client.patience = time.Second
-			}
 			v := client.Read(t.Context())
-			if v.Reached || v.Problem != "the API server "+c.want || requests.Load() != c.requests {
+			if v.Reached || v.Problem != "the API server "+c.want || (requests.Load() > 1) != c.retried {
 				t.Errorf("reached %t after %d requests: %s", v.Reached, requests.Load(), v.Problem)
 			}
 		})
@@ -164,6 +161,8 @@ func TestPassingFaultsAreRetried(t *testing.T) {
 			w.WriteHeader(http.StatusTooManyRequests)
 		case 2:
 			panic(http.ErrAbortHandler)
+		case 3:
+			fmt.Fprint(w, emptyList[:20])
 		default:
 			fmt.Fprint(w, emptyList)
 		}
@@ -174,17 +173,15 @@ func TestPassingFaultsAreRetried(t *testing.T) {
 }
 
 func TestCredentialPlugin(t *testing.T) {
-	credential := `{"apiVersion":"client.authentication.k8s.io/v1","kind":"ExecCredential","status":{"token":"` + token + `"}}`
+	credential := `{"apiVersion":"client.authentication.k8s.io/v1","kind":"ExecCredential","status":{"token":"` + bearer + `"}}`
 	for script, want := range map[string]string{
-		"echo '" + credential + "'": "",
-		"echo " + token:             "the API server could not be asked: a credential plugin or the TLS handshake failed",
-		"exec sleep 3 2>&-":         "the API server did not answer within 1s",
+		"echo '" + credential + "'":          "",
+		"echo " + bearer:                     `the login of kube context "c" failed: it gave no credentials that can be used`,
+		"exit 7":                             `the login of kube context "c" failed: executable sh failed with exit code 7`,
+		"sleep 2; echo '" + credential + "'": "",
 	} {
 		user := fmt.Sprintf("{exec: {apiVersion: client.authentication.k8s.io/v1, interactiveMode: IfAvailable, command: sh, args: [-c, %q]}}", script)
 		c := serve(t, user, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, emptyList) })
-		if strings.Contains(want, "within") {
-			c.patience = time.Second
-		}
 		if v := c.Read(t.Context()); v.Problem != want || v.Reached != (want == "") {
 			t.Errorf("%s: %+v", script, v)
 		}
@@ -192,22 +189,31 @@ func TestCredentialPlugin(t *testing.T) {
 }
 
 func TestBadKubeconfig(t *testing.T) {
+	const server = "{server: https://127.0.0.1:1"
 	for text, want := range map[string]string{
-		"":                   "there is no kubeconfig with a current context",
-		"token: [" + token:   "the kubeconfig cannot be read or parsed",
-		"current-context: c": `kube context "c" lacks its cluster`,
-		kubeconfig("{server: https://127.0.0.1:1, certificate-authority-data: eA==}", withToken): `kube context "c" lacks its cluster, or has`,
+		"":                        "the kubeconfig names no server: there is no current context in ",
+		"current-context: c":      `the kubeconfig names no server: it has no context "c"`,
+		kubeconfig("{}", "{}"):    `the kubeconfig names no server for cluster "c" of context "c"`,
+		"a: b\ntoken: [" + bearer: "config is not valid YAML, at line 2",
+		bearer:                    "config is not a kubeconfig",
+		"clusters: " + bearer:     "has a value of the wrong type at clusters",
+		kubeconfig(server+", certificate-authority-data: '!'}", withToken):            "not base64",
+		kubeconfig(server+", certificate-authority-data: eA==}", withToken):           "unable to load root certificates",
+		kubeconfig(server+", certificate-authority: gone.crt}", withToken):            "gone.crt: no such file",
+		kubeconfig(server+", proxy-url: 'ftp://me:"+bearer+"@127.0.0.1'}", withToken): "invalid 'proxy-url' (URL)",
+		kubeconfig(server+"}", "{auth-provider: {name: gcp}}"):                        `no Auth Provider found for name "gcp"`,
 	} {
 		useKubeconfig(t, text)
-		if _, err := OpenCluster(); err == nil || !strings.HasPrefix(err.Error(), want) || strings.Contains(err.Error(), token) {
+		_, err := ambient.OpenCluster("")
+		if said := fmt.Sprint(err); !strings.Contains(said, want) || strings.Contains(said, bearer) || errors.Is(err, ErrNoServer) != strings.Contains(want, "no server") {
 			t.Errorf("%q: %v", text, err)
 		}
 	}
 }
 
 func TestServerIsShownWithoutCredentials(t *testing.T) {
-	useKubeconfig(t, kubeconfig(`{server: "https://me:`+token+`@127.0.0.1:1/k8s?key=`+token+`"}`, "{}"))
-	c, err := OpenCluster()
+	useKubeconfig(t, kubeconfig(`{server: "https://me:`+bearer+`@127.0.0.1:1/k8s?key=`+bearer+`"}`, "{}"))
+	c, err := ambient.OpenCluster("")
 	succeed(t, err)
 	if c.Server != "https://127.0.0.1:1" {
 		t.Errorf("server %s", c.Server)
@@ -222,7 +228,7 @@ func gzipped(data string) []byte {
 	return b.Bytes()
 }
 
-const record = `{"name":"a","data":{"metadata":{"name":"a"},"variables":[{"default":"` + token + `"}],"components":[{"name":"c"}]},` +
+const record = `{"name":"a","data":{"metadata":{"name":"a"},"variables":[{"default":"` + bearer + `"}],"components":[{"name":"c"}]},` +
 	`"deployedComponents":[{"name":"c","installedCharts":[{"namespace":"n","chartName":"r"}]}]}`
 
 func TestDecodeRecord(t *testing.T) {
@@ -236,13 +242,13 @@ func TestDecodeRecord(t *testing.T) {
 		"truncated gzip": {gzipped(record)[:60], "gzip", "damaged"},
 		"other format":   {[]byte(record), "zstd", "other than gzip"},
 		"empty":          {nil, "", `no key "data"`},
-		"wrong type":     {[]byte(`{"name":["` + token + `"]}`), "", "not a package record"},
+		"wrong type":     {[]byte(`{"name":["` + bearer + `"]}`), "", "not a package record"},
 		"too large":      {gzipped(strings.Repeat(" ", maxRecordSize) + record), "gzip", "limit of 16 MiB"},
 		"too many parts": {[]byte(`{"deployedComponents":[` + strings.Repeat("{},", maxComponents) + `{}]}`), "", "limit of 10000"},
 	} {
 		r, err := decodeRecord(c.data, c.compression)
 		kept, _ := json.Marshal(r)
-		if !strings.Contains(fmt.Sprint(err), c.want) || (err == nil) != (c.want == "") || strings.Contains(fmt.Sprint(err, string(kept)), token) {
+		if !strings.Contains(fmt.Sprint(err), c.want) || (err == nil) != (c.want == "") || strings.Contains(fmt.Sprint(err, string(kept)), bearer) {
 			t.Errorf("%s: %v, keeping %s", name, err, kept)
 		}
 		if got := fmt.Sprint(r.Optional(), r.Releases()); err == nil && got != "[c] [n/r]" {

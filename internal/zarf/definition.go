@@ -1,23 +1,21 @@
 package zarf
 
 import (
-	"bytes"
 	"cmp"
+	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
 	"github.com/zarf-dev/zarf/src/api/v1alpha1"
 	"github.com/zarf-dev/zarf/src/api/v1beta1"
-	"go.yaml.in/yaml/v3"
 )
 
 const (
 	definitionName    = "zarf.yaml"
 	maxDefinitionSize = 2 << 20
-	maxNodes          = 200_000 // with every alias expanded
-	maxKeys           = 5_000   // in one mapping, where the decoder's search for duplicates is quadratic
-	maxDepth          = 100
 )
 
 var (
@@ -55,77 +53,56 @@ type component struct {
 	Manifests []struct{ Name, Namespace string }
 
 	// Of these, all that matters is that they need a cluster.
-	Images, Repos, Repositories []yaml.Node
-	ImageArchives               []yaml.Node `yaml:"imageArchives"`
-	DataInjections              []yaml.Node `yaml:"dataInjections"`
-	HealthChecks                []yaml.Node `yaml:"healthChecks"`
+	Images, Repos, Repositories []ast.Node
+	ImageArchives               []ast.Node `yaml:"imageArchives"`
+	DataInjections              []ast.Node `yaml:"dataInjections"`
+	HealthChecks                []ast.Node `yaml:"healthChecks"`
 }
 
 // parseDefinition reads a zarf.yaml. Zarf writes a v1beta1 package in both
 // versions, and the v1alpha1 document is the one that every provider can read.
-func parseDefinition(text []byte) (*v1alpha1.ZarfPackage, error) {
+func parseDefinition(text []byte) (Contents, error) {
+	documents, err := ParseYAML(text)
+	if err != nil {
+		return Contents{}, fmt.Errorf("its zarf.yaml %w", err)
+	}
 	byVersion := map[string]*definition{}
-	budget := maxNodes
-	for dec := yaml.NewDecoder(bytes.NewReader(text)); ; {
-		var document yaml.Node
-		if err := dec.Decode(&document); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, errDefinitionSyntax
+	hashed := map[string]map[string]any{} // by version too
+	for _, document := range documents {
+		var whole map[string]any
+		if err := yaml.NodeToValue(document, &whole); err != nil {
+			return Contents{}, errDefinitionSyntax
 		}
-		if err := measure(&document, 0, &budget); err != nil {
-			return nil, err
-		}
-		if len(document.Content) == 0 || document.Content[0].Tag == "!!null" {
-			continue
-		}
-		var header struct {
-			APIVersion string `yaml:"apiVersion"`
-		}
-		if document.Decode(&header) != nil {
-			return nil, errDefinitionSyntax
-		}
-		version := cmp.Or(header.APIVersion, v1alpha1.APIVersion)
-		if version != v1alpha1.APIVersion && version != v1beta1.APIVersion {
+		version, _ := whole["apiVersion"].(string)
+		version = cmp.Or(version, v1alpha1.APIVersion)
+		if whole == nil || version != v1alpha1.APIVersion && version != v1beta1.APIVersion {
 			continue
 		}
 		if byVersion[version] != nil {
-			return nil, errors.New("its zarf.yaml holds two documents of one API version")
+			return Contents{}, errors.New("its zarf.yaml holds two documents of one API version")
 		}
 		byVersion[version] = new(definition)
-		if document.Decode(byVersion[version]) != nil {
-			return nil, errDefinitionSyntax
+		if err := yaml.NodeToValue(document, byVersion[version]); err != nil {
+			return Contents{}, errDefinitionSyntax
 		}
+		delete(whole, "build") // it holds the time and the machine, which differ for each build of the same files
+		hashed[version] = whole
 	}
-	alpha, beta := byVersion[v1alpha1.APIVersion], byVersion[v1beta1.APIVersion]
-	switch d := cmp.Or(alpha, beta); {
-	case d == nil || d.Metadata.Name == "":
-		return nil, errors.New("its zarf.yaml names no package in API version v1alpha1 or v1beta1")
-	case beta != nil && beta.Metadata.Name != d.Metadata.Name:
-		return nil, errors.New("the two documents of its zarf.yaml name different packages")
-	default:
-		return d.asPackage(), nil
-	}
-}
 
-// measure walks the tree as the decoder would, through aliases, and stops at the first limit.
-func measure(node *yaml.Node, depth int, budget *int) error {
-	switch *budget--; {
-	case *budget < 0:
-		return fmt.Errorf("its zarf.yaml is past the limit of %d values, with aliases expanded", maxNodes)
-	case depth > maxDepth:
-		return fmt.Errorf("its zarf.yaml nests deeper than the limit of %d", maxDepth)
-	case node.Kind == yaml.MappingNode && len(node.Content) > 2*maxKeys:
-		return fmt.Errorf("its zarf.yaml has a mapping past the limit of %d keys", maxKeys)
-	case node.Alias != nil:
-		return measure(node.Alias, depth+1, budget)
+	beta := byVersion[v1beta1.APIVersion]
+	d := cmp.Or(byVersion[v1alpha1.APIVersion], beta)
+	switch {
+	case d == nil || d.Metadata.Name == "":
+		return Contents{}, errors.New("its zarf.yaml names no package in API version v1alpha1 or v1beta1")
+	case beta != nil && beta.Metadata.Name != d.Metadata.Name:
+		return Contents{}, errors.New("the two documents of its zarf.yaml name different packages")
 	}
-	for _, child := range node.Content {
-		if err := measure(child, depth+1, budget); err != nil {
-			return err
-		}
+	// JSON sorts the keys, and drops comments and layout. Saved plans hold this hash, so it must not change.
+	canonical, err := json.Marshal(hashed)
+	if err != nil {
+		return Contents{}, errDefinitionSyntax
 	}
-	return nil
+	return Contents{Package: d.asPackage(), Definition: fmt.Sprintf("%x", sha256.Sum256(canonical))}, nil
 }
 
 func (d *definition) asPackage() *v1alpha1.ZarfPackage {

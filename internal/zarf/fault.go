@@ -9,28 +9,65 @@ import (
 	"net"
 	"net/http"
 	"syscall"
-	"time"
 
-	"oras.land/oras-go/v2/registry/remote/retry"
+	"oras.land/oras-go/v2/registry/remote/auth"
+	"oras.land/oras-go/v2/registry/remote/errcode"
 )
 
-var retryPolicy = &retry.GenericPolicy{
-	Retryable: func(resp *http.Response, err error) (bool, error) {
-		if dropped(err) {
-			return true, nil
-		}
-		return retry.DefaultPredicate(resp, err) // 408, 429, 5xx and time-outs
-	},
-	Backoff:  retry.DefaultBackoff,
-	MinWait:  100 * time.Millisecond,
-	MaxWait:  2 * time.Second,
-	MaxRetry: 3,
+// A refusal is an error that is worded already, and that trying again will not mend.
+type refusal string
+
+func (r refusal) Error() string { return string(r) }
+
+// A loginError is worded already, and says that a login plugin or credential helper failed.
+type loginError string
+
+func (e loginError) Error() string { return string(e) }
+
+// An absence is a refusal that says that a source is not there, which an apply may yet change.
+type absence struct{ refusal }
+
+func (a absence) Unwrap() error { return a.refusal }
+
+// IsAbsent reports whether the error of an [Outcome] is that there is no such file or tag.
+func IsAbsent(err error) bool {
+	_, absent := errors.AsType[absence](err)
+	return absent
 }
 
-// retrying returns a transport that tries each request up to four times.
-// A refused connection is an answer, and is not retried.
-func retrying(base http.RoundTripper) http.RoundTripper {
-	return &retry.Transport{Base: base, Policy: func() retry.Policy { return retryPolicy }}
+func isWorded(err error) bool {
+	switch err.(type) { //nolint:errorlint // a wrapper would add words of its own
+	case refusal, loginError, statusError:
+		return true
+	}
+	return false
+}
+
+// mayPass reports whether a fault could be gone at the next try. Only a definite answer rules that out.
+func mayPass(err error) bool {
+	status := 0
+	if code, ok := errors.AsType[statusError](err); ok {
+		status = int(code)
+	} else if answer, ok := errors.AsType[*errcode.ErrorResponse](err); ok {
+		status = answer.StatusCode
+	}
+	if status != 0 {
+		return status >= 500 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
+	}
+	_, refused := errors.AsType[refusal](err)
+	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
+	return !refused && !badCertificate && !noSuchHost(err) && !errors.Is(err, context.Canceled) &&
+		!errors.Is(err, http.ErrSchemeMismatch) && !errors.Is(err, auth.ErrBasicCredentialNotFound)
+}
+
+func noSuchHost(err error) bool {
+	lookup, ok := errors.AsType[*net.DNSError](err)
+	return ok && lookup.IsNotFound
+}
+
+// nothingListens reports whether there is no server at an address, as after a cluster was deleted.
+func nothingListens(err error) bool {
+	return errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, syscall.EHOSTUNREACH) || noSuchHost(err)
 }
 
 // describeStatus words an HTTP status that is not a success.

@@ -3,12 +3,14 @@ package zarf
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
 
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 	"oras.land/oras-go/v2/content"
+	"oras.land/oras-go/v2/errdef"
 	"oras.land/oras-go/v2/registry/remote"
 )
 
@@ -19,42 +21,54 @@ const (
 	platformOS = "multi"
 )
 
+type pulled struct {
+	definition []byte
+	digest     string // of what the reference named
+}
+
 // pullDefinition fetches the index, the architecture's manifest and the layer
 // titled zarf.yaml: three requests, each checked against its digest.
-func pullDefinition(ctx context.Context, repo *remote.Repository, architecture string) ([]byte, error) {
+func pullDefinition(ctx context.Context, repo *remote.Repository, architecture string) (pulled, error) {
 	desc, body, err := repo.FetchReference(ctx, repo.Reference.Reference)
+	if errors.Is(err, errdef.ErrNotFound) {
+		return pulled{}, absence{"the registry has no such package or tag"}
+	}
 	if err != nil {
-		return nil, err
+		return pulled{}, err
 	}
 	root, err := readManifest(desc, body)
 	if err != nil {
-		return nil, err
+		return pulled{}, err
 	}
+	digest := desc.Digest.String()
 	if desc.MediaType == ocispec.MediaTypeImageIndex {
 		i := slices.IndexFunc(root.Manifests, func(m ocispec.Descriptor) bool {
 			return m.Platform != nil && m.Platform.Architecture == architecture && m.Platform.OS == platformOS
 		})
 		if i < 0 {
-			return nil, refusal("the registry has no build of it for " + architecture)
+			return pulled{}, refusal("the registry has no build of it for " + architecture)
 		}
 		desc = root.Manifests[i]
-		if body, err = repo.Manifests().Fetch(ctx, desc); err != nil {
-			return nil, err
+		body, err = repo.Manifests().Fetch(ctx, desc)
+		if err != nil {
+			return pulled{}, err
 		}
-		if root, err = readManifest(desc, body); err != nil {
-			return nil, err
+		root, err = readManifest(desc, body)
+		if err != nil {
+			return pulled{}, err
 		}
 	}
 
 	// The manifest's own title annotation is free text, and need not be the package's name.
 	i := slices.IndexFunc(root.Layers, func(l ocispec.Descriptor) bool { return l.Annotations[ocispec.AnnotationTitle] == definitionName })
 	if i < 0 {
-		return nil, refusal("it is not a Zarf package: no layer is titled zarf.yaml")
+		return pulled{}, refusal("it is not a Zarf package: no layer is titled zarf.yaml")
 	}
 	if root.Layers[i].Size > maxDefinitionSize {
-		return nil, refusal(errDefinitionSize.Error())
+		return pulled{}, refusal(errDefinitionSize.Error())
 	}
-	return content.FetchAll(ctx, repo.Blobs(), root.Layers[i])
+	definition, err := content.FetchAll(ctx, repo.Blobs(), root.Layers[i])
+	return pulled{definition, digest}, err
 }
 
 // A manifest is an image index or an image manifest.

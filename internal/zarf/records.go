@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -24,12 +23,6 @@ const (
 	maxPages    = 400
 	parallel    = 8
 )
-
-// A View is what a client has read so far.
-type View struct {
-	guard.Cluster
-	Listed bool // Records holds every record that has Zarf's label
-}
 
 // UID returns the UID of namespace kube-system, which lasts as long as the cluster.
 func (c *Client) UID(ctx context.Context) (string, error) {
@@ -52,38 +45,40 @@ func (c *Client) uid(ctx context.Context) (string, error) {
 }
 
 // Read gets the UID and lists the records. Unless the view is Listed, it needs [Client.Fetch] too.
-func (c *Client) Read(ctx context.Context) View {
-	var v View
-	var uidErr, listErr error
-	var wg sync.WaitGroup
-	wg.Go(func() { v.UID, uidErr = c.uid(ctx) })
-	v.Records, listErr = c.list(ctx)
-	wg.Wait()
+func (c *Client) Read(ctx context.Context) guard.Cluster {
+	// One after the other, so that a login that fails is not tried twice over.
+	uid, uidErr := c.uid(ctx)
+	if uidErr != nil && !errors.Is(uidErr, errForbidden) {
+		view := guard.Cluster{Problem: c.describe(uidErr)}
+		if nothingListens(uidErr) {
+			view.Outage = guard.Vacant
+		}
+		return view
+	}
+	records, listErr := c.list(ctx)
+	if listErr != nil && !errors.Is(listErr, errForbidden) {
+		return guard.Cluster{UID: uid, Problem: c.describe(listErr)}
+	}
 
 	var withheld []string
-	for _, read := range []struct {
-		err  error
-		what string
-	}{{listErr, "list the Secrets of namespace zarf"}, {uidErr, "get namespace kube-system"}} {
-		if errors.Is(read.err, errForbidden) {
-			withheld = append(withheld, read.what)
-		} else if read.err != nil {
-			v.Records, v.Problem = nil, c.describe(read.err)
-			return v
-		}
+	if listErr != nil {
+		withheld = append(withheld, "list the Secrets of namespace zarf")
 	}
-	v.Reached, v.Listed, v.Restricted = true, listErr == nil, len(withheld) > 0
-	if v.Restricted {
-		v.Problem = "no permission to " + strings.Join(withheld, " or to ")
+	if uidErr != nil {
+		withheld = append(withheld, "get namespace kube-system")
 	}
-	return v
+	view := guard.Cluster{UID: uid, Records: records, Reached: true, Listed: listErr == nil}
+	if len(withheld) > 0 {
+		view.Restricted, view.Problem = true, "no permission to "+strings.Join(withheld, " or to ")
+	}
+	return view
 }
 
 // Fetch adds the named Secrets that the view lacks. The provider gets records
 // by name, so it also sees one that has lost its label and is in no list.
 // If one that is needed cannot be had, the cluster counts as not reached.
 // Those that are only wanted may be forbidden.
-func (c *Client) Fetch(ctx context.Context, v *View, needed, wanted []string) {
+func (c *Client) Fetch(ctx context.Context, v *guard.Cluster, needed, wanted []string) {
 	if !v.Reached {
 		return
 	}
@@ -106,7 +101,7 @@ func (c *Client) Fetch(ctx context.Context, v *View, needed, wanted []string) {
 			case err == nil || errors.Is(err, errNotFound):
 				return nil
 			case errors.Is(err, errForbidden) && (v.Listed || !slices.Contains(needed, name)):
-				return nil // a list that lacks the record is answer enough
+				return nil // The list has shown that there is no such record, or the view says that it is restricted.
 			case errors.Is(err, errForbidden):
 				return errors.New("no permission to get the Secrets of namespace zarf")
 			}
@@ -114,7 +109,7 @@ func (c *Client) Fetch(ctx context.Context, v *View, needed, wanted []string) {
 		})
 	}
 	if err := group.Wait(); err != nil {
-		*v = View{Cluster: guard.Cluster{UID: v.UID, Problem: err.Error()}}
+		*v = guard.Cluster{UID: v.UID, Problem: err.Error()}
 		return
 	}
 	v.Records = append(v.Records, slices.DeleteFunc(found, func(r guard.Record) bool { return r.Secret == "" })...)
@@ -133,7 +128,8 @@ func (c *Client) list(ctx context.Context) ([]guard.Record, error) {
 		if err != nil {
 			return nil, err
 		}
-		if records = append(records, p.records...); p.next == "" {
+		records = append(records, p.records...)
+		if p.next == "" {
 			return records, nil
 		}
 		query.Set("continue", p.next)

@@ -10,7 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/zarf-dev/zarf/src/api/v1alpha1"
 	"github.com/zarf-dev/zarf/src/pkg/ocischeme"
 	"oras.land/oras-go/v2/content"
 	"oras.land/oras-go/v2/errdef"
@@ -21,78 +20,110 @@ import (
 	"oras.land/oras-go/v2/registry/remote/errcode"
 )
 
-// pullPatience bounds the reading of one reference, with its login and its retries.
+// pullPatience is how long a reference that cannot be read is tried again.
 const pullPatience = 15 * time.Second
-
-// A refusal is an error that is worded already.
-type refusal string
-
-func (r refusal) Error() string { return string(r) }
 
 // registries is what the pulls of one round share: connections, tokens, and what is known of each host.
 type registries struct {
-	patience time.Duration
-	clients  map[bool]*auth.Client // by whether they skip TLS verification
-	schemes  *ocischeme.Negotiator
-	stalled  sync.Map // the hosts that have timed out; the rest of their sources do not wait in turn
+	schemes *ocischeme.Negotiator
+	down    sync.Map // by host, the error of one that did not answer; its other sources do not wait in turn
+
+	mu      sync.Mutex
+	clients map[clientKey]*auth.Client
 }
 
-func newRegistries(patience time.Duration) *registries {
-	store := sync.OnceValues(func() (*credentials.DynamicStore, error) {
-		return credentials.NewStoreFromDocker(credentials.StoreOptions{})
-	})
-	credential := func(ctx context.Context, host string) (auth.Credential, error) {
-		s, err := store()
-		if err != nil {
-			return auth.EmptyCredential, refusal("the Docker configuration cannot be read")
-		}
-		c, err := credentials.Credential(s)(ctx, host)
-		if err != nil {
-			return c, refusal("the Docker configuration or its credential helper failed to give the registry's credentials")
-		}
-		return c, nil
-	}
-	r := &registries{patience: patience, clients: map[bool]*auth.Client{}, schemes: ocischeme.New(ocischeme.Options{})}
-	for _, skip := range []bool{false, true} {
+type clientKey struct {
+	dockerConfig  string
+	skipTLSVerify bool
+}
+
+func newRegistries() *registries {
+	return &registries{schemes: ocischeme.New(ocischeme.Options{}), clients: map[clientKey]*auth.Client{}}
+}
+
+func (r *registries) client(l Location) *auth.Client {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	key := clientKey{l.dockerConfig, l.Pull.SkipTLSVerify}
+	if r.clients[key] == nil {
 		transport := http.DefaultTransport.(*http.Transport).Clone()
-		transport.TLSClientConfig = &tls.Config{InsecureSkipVerify: skip}
-		transport.ResponseHeaderTimeout = patience / 2 // leaves time for one more try
-		r.clients[skip] = &auth.Client{
-			Client:     &http.Client{Transport: retrying(transport)},
+		transport.TLSClientConfig = &tls.Config{InsecureSkipVerify: key.skipTLSVerify}
+		r.clients[key] = &auth.Client{
+			Client:     &http.Client{Transport: transport},
 			Header:     http.Header{"User-Agent": {"tapguard"}},
 			Cache:      auth.NewCache(),
-			Credential: credential,
+			Credential: dockerCredentials(key.dockerConfig),
 		}
 	}
-	return r
+	return r.clients[key]
 }
 
-func (r *registries) read(ctx context.Context, l Location) (*v1alpha1.ZarfPackage, error) {
+// dockerCredentials looks a registry up in a Docker configuration, once the registry has asked for a login.
+func dockerCredentials(config string) auth.CredentialFunc {
+	return func(ctx context.Context, host string) (auth.Credential, error) {
+		store, err := credentials.NewStore(config, credentials.StoreOptions{})
+		if err != nil {
+			return auth.EmptyCredential, refusal("the Docker configuration cannot be read, or is not valid JSON: " + config)
+		}
+		beginLogin(ctx)
+		defer endLogin(ctx)
+		credential, err := credentials.Credential(store)(ctx, host)
+		if err != nil {
+			return credential, loginError("the Docker configuration or its credential helper failed to give the registry's credentials")
+		}
+		return credential, nil
+	}
+}
+
+func (r *registries) read(ctx context.Context, l Location) (Contents, error) {
+	if l.Reference == "" {
+		return Contents{}, errors.New("the resource names no archive or OCI reference")
+	}
 	ref, err := parseReference(l.Reference)
 	if err != nil {
+		return Contents{}, err
+	}
+	if known, down := r.down.Load(ref.Registry); down {
+		return Contents{}, word(known.(error), l.Pull)
+	}
+	pulled, err := persist(ctx, cmp.Or(l.patience, pullPatience), func(ctx context.Context) (pulled, error) {
+		repo, err := r.repository(ctx, ref, l)
+		if err != nil {
+			return pulled{}, err
+		}
+		return pullDefinition(ctx, repo, l.Pull.Architecture)
+	})
+	if err != nil {
+		if isTimeout(err) || nothingListens(err) {
+			r.down.Store(ref.Registry, err)
+		}
+		return Contents{}, word(err, l.Pull)
+	}
+	contents, err := parseDefinition(pulled.definition)
+	contents.Digest = pulled.digest
+	return contents, err
+}
+
+// repository finds out whether to speak HTTPS or, where that is allowed, HTTP.
+func (r *registries) repository(ctx context.Context, ref registry.Reference, l Location) (*remote.Repository, error) {
+	repo := &remote.Repository{Client: r.client(l), Reference: ref}
+	if !l.Pull.AllowHTTP {
+		return repo, nil
+	}
+	plain, err := r.schemes.UsePlainHTTP(ctx, ref.Registry, ocischeme.ProbeOptions{InsecureSkipTLSVerify: l.Pull.SkipTLSVerify})
+	if err != nil {
+		r.schemes.Invalidate(ref.Registry) // or the next try would be given the same error
+		// If the probe over HTTP failed, the error also says that the registry does not speak HTTPS, which is beside the point.
+		if both, ok := errors.AsType[interface {
+			error
+			Unwrap() []error
+		}](err); ok {
+			err = both.Unwrap()[len(both.Unwrap())-1]
+		}
 		return nil, err
 	}
-	if _, stalled := r.stalled.Load(ref.Registry); stalled {
-		return nil, word(context.DeadlineExceeded, l.Pull)
-	}
-	ctx, cancel := context.WithTimeout(ctx, r.patience)
-	defer cancel()
-
-	repo := &remote.Repository{Client: r.clients[l.Pull.SkipTLSVerify], Reference: ref}
-	if l.Pull.AllowHTTP {
-		repo.PlainHTTP, err = r.schemes.UsePlainHTTP(ctx, ref.Registry, ocischeme.ProbeOptions{InsecureSkipTLSVerify: l.Pull.SkipTLSVerify})
-	}
-	var text []byte
-	if err == nil {
-		text, err = pullDefinition(ctx, repo, l.Pull.Architecture)
-	}
-	if err != nil {
-		if isTimeout(err) {
-			r.stalled.Store(ref.Registry, true)
-		}
-		return nil, word(err, l.Pull)
-	}
-	return parseDefinition(text)
+	repo.PlainHTTP = plain
+	return repo, nil
 }
 
 // parseReference expands the host shorthands that Zarf knows.
@@ -114,13 +145,19 @@ func parseReference(s string) (registry.Reference, error) {
 // word turns a library's error, which quotes the URL and the answer, into one that is fit to be shown.
 func word(err error, pull Pull) error {
 	const login = "; log in to it with docker login or zarf tools registry login"
+	if IsAbsent(err) {
+		return err
+	}
 	if worded, ok := errors.AsType[refusal](err); ok {
+		return worded
+	}
+	if worded, ok := errors.AsType[loginError](err); ok {
 		return worded
 	}
 	what := describeFault(err)
 	switch answer, answered := errors.AsType[*errcode.ErrorResponse](err); {
 	case errors.Is(err, errdef.ErrNotFound):
-		what = "has no such package or tag"
+		what = "lacks a part of the package"
 	case errors.Is(err, auth.ErrBasicCredentialNotFound):
 		what = describeStatus(http.StatusUnauthorized) + login
 	case answered && (answer.StatusCode == http.StatusUnauthorized || answer.StatusCode == http.StatusForbidden):

@@ -15,7 +15,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/tapguard/tapguard/test/bed"
 )
@@ -36,7 +35,7 @@ func startRegistry(t *testing.T, password string) *bed.Registry {
 
 func TestPullsTheDefinitionAlone(t *testing.T) {
 	r := startRegistry(t, "")
-	l := Locate("oci://"+r.Host+"/pk/podinfo:2.0.0", "", plainHTTP)
+	l := ambient.Locate("oci://"+r.Host+"/pk/podinfo:2.0.0", plainHTTP)
 	before := len(r.Requests())
 	if o := new(SourceReader).ReadAll(t.Context(), []Location{l, l, l}, nil)[l]; o.Err != nil || o.Package.Metadata.Version != "2.0.0" {
 		t.Fatalf("%+v", o)
@@ -62,19 +61,19 @@ func TestReferences(t *testing.T) {
 		{"/pk/podinfo:1.0.0", Pull{Architecture: "arm64", AllowHTTP: true}, "the registry has no build of it for arm64"},
 		{"/pk/podinfo:1.0.0", Pull{Architecture: "amd64"}, "the registry does not speak HTTPS, and insecure_force_http is off"},
 	} {
-		if got := outcomeOf(t.Context(), new(SourceReader), Locate("oci://"+r.Host+c.reference, "", c.pull)); got != c.want {
+		if got := outcomeOf(t.Context(), new(SourceReader), ambient.Locate("oci://"+r.Host+c.reference, c.pull)); got != c.want {
 			t.Errorf("%s: %s, want %s", c.reference, got, c.want)
 		}
 	}
 	r.Close()
-	if got := outcomeOf(t.Context(), new(SourceReader), Locate("oci://"+r.Host+"/pk/podinfo:1.0.0", "", plainHTTP)); got != "the registry refused the connection" {
+	if got := outcomeOf(t.Context(), new(SourceReader), ambient.Locate("oci://"+r.Host+"/pk/podinfo:1.0.0", plainHTTP)); got != "the registry refused the connection" {
 		t.Error(got)
 	}
 }
 
 func TestAMovedTagIsSeen(t *testing.T) {
 	registry, r := startRegistry(t, ""), new(SourceReader)
-	l := Locate("oci://"+registry.Host+"/pk/podinfo:1.0.0", "", plainHTTP)
+	l := ambient.Locate("oci://"+registry.Host+"/pk/podinfo:1.0.0", plainHTTP)
 	first := outcomeOf(t.Context(), r, l)
 	must(t, registry.Publish(t.Context(), "other:1.0.0", "podinfo:1.0.0"))
 	if second := outcomeOf(t.Context(), r, l); first != "podinfo 1.0.0" || second != "other 1.0.0" {
@@ -100,6 +99,7 @@ func TestDockerCredentials(t *testing.T) {
 	t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
 	for name, script := range map[string]string{
 		"good":   fmt.Sprintf(`echo '{"Username":%q,"Secret":%q}'`, bed.RegistryUser, password),
+		"slow":   fmt.Sprintf(`sleep 2; echo '{"Username":%q,"Secret":%q}'`, bed.RegistryUser, password),
 		"broken": "echo " + password + "; exit 1",
 	} {
 		must(t, os.WriteFile(filepath.Join(dir, "docker-credential-"+name), []byte("#!/bin/sh\n"+script), 0o700))
@@ -110,13 +110,14 @@ func TestDockerCredentials(t *testing.T) {
 	for config, want := range map[string]string{
 		auths(password):           "podinfo 1.0.0",
 		`{"credsStore":"good"}`:   "podinfo 1.0.0",
+		`{"credsStore":"slow"}`:   "podinfo 1.0.0",
 		`{}`:                      "the registry answered 401 Unauthorized; log in",
 		auths(password + "x"):     "the registry answered 401 Unauthorized; log in",
 		`{"credsStore":"broken"}`: "the Docker configuration or its credential helper failed",
 		`{"auths":` + password:    "the Docker configuration cannot be read",
 	} {
 		must(t, os.WriteFile(filepath.Join(dir, "config.json"), []byte(config), 0o600))
-		got := outcomeOf(t.Context(), new(SourceReader), Locate("oci://"+r.Host+"/pk/podinfo:1.0.0", "", plainHTTP))
+		got := outcomeOf(t.Context(), new(SourceReader), ambient.Locate("oci://"+r.Host+"/pk/podinfo:1.0.0", plainHTTP))
 		if !strings.HasPrefix(got, want) || strings.Contains(got, password) {
 			t.Errorf("%s: %s, want %s", config, got, want)
 		}
@@ -139,7 +140,7 @@ func behindTLS(t *testing.T, r *bed.Registry, tamper tampering) Location {
 	proxy.ErrorLog = server.Config.ErrorLog
 	server.StartTLS()
 	t.Cleanup(server.Close)
-	return Location{Reference: server.Listener.Addr().String() + "/pk/podinfo:1.0.0", Pull: Pull{Architecture: "amd64", SkipTLSVerify: true}}
+	return ambient.Locate("oci://"+server.Listener.Addr().String()+"/pk/podinfo:1.0.0", Pull{Architecture: "amd64", SkipTLSVerify: true})
 }
 
 func TestTLS(t *testing.T) {
@@ -189,10 +190,10 @@ func TestRegistryFaults(t *testing.T) {
 		want   string
 	}{
 		"403":              {failing(403, 9), "the registry answered 403 Forbidden; log in"},
-		"429":              {failing(429, 4), "the registry answered 429 Too Many Requests"},
-		"500":              {failing(500, 4), "the registry answered 500 Internal Server Error"},
+		"429":              {failing(429, 999), "the registry answered 429 Too Many Requests"},
+		"500":              {failing(500, 999), "the registry answered 500 Internal Server Error"},
 		"429 in passing":   {failing(429, 1), "podinfo 1.0.0"},
-		"503 in passing":   {failing(503, 2), "podinfo 1.0.0"},
+		"503 in passing":   {failing(503, 5), "podinfo 1.0.0"},
 		"changed layer":    {rewriting("/blobs/", "podinfo", "podinfa"), wrongDigest},
 		"longer layer":     {rewriting("/blobs/", "podinfo", "podinfo2"), wrongDigest},
 		"changed manifest": {rewriting("/manifests/sha256", "podinfo", "podinfa"), wrongDigest},
@@ -218,7 +219,7 @@ func TestAStalledRegistryIsWaitedForOnce(t *testing.T) {
 		requests.Add(1)
 		<-resp.Request.Context().Done()
 	})
-	r := newRegistries(time.Second)
+	r := newRegistries()
 	_, first := r.read(t.Context(), l)
 	before := requests.Load()
 	_, second := r.read(t.Context(), l)

@@ -4,10 +4,10 @@ import (
 	"context"
 	"crypto/sha1"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/zarf-dev/zarf/src/api/v1alpha1"
 )
@@ -23,10 +23,13 @@ const (
 
 // A Location is where the provider will load a package from. Equal ones hold the same package.
 type Location struct {
-	File       string // an absolute path, or else
-	Reference  string // an OCI reference without its scheme, and how to pull it:
-	Pull       Pull
-	redirected bool
+	File      string // an absolute path, or else
+	Reference string // an OCI reference without its scheme, and how to pull it:
+	Pull      Pull
+
+	redirected   bool
+	dockerConfig string
+	patience     time.Duration
 }
 
 // Pull is the settings that bear on an OCI reference.
@@ -36,28 +39,35 @@ type Pull struct {
 	SkipTLSVerify bool
 }
 
-// Locate resolves a resource's source. dir is the real working directory.
-func Locate(source, dir string, pull Pull) Location {
+// Locate resolves a resource's source.
+func (e Env) Locate(source string, pull Pull) Location {
+	if source == "" {
+		return Location{}
+	}
 	reference, remote := strings.CutPrefix(source, scheme)
-	override := os.Getenv(overrideVariable)
+	override := e.Getenv(overrideVariable)
 	if override != "" {
 		if !remote {
 			source = filepath.Base(source)
 		}
 		source = filepath.Join(override, fmt.Sprintf("zarf-package-%x.tar.zst", sha1.Sum([]byte(source))))
 	} else if remote {
-		return Location{Reference: reference, Pull: pull}
+		return Location{Reference: reference, Pull: pull, dockerConfig: e.dockerConfig(), patience: e.Patience}
 	}
-	if !filepath.IsAbs(source) {
-		source = dir + string(filepath.Separator) + source // not Join: through a link, ".." is not lexical
-	}
-	return Location{File: source, redirected: override != ""}
+	return Location{File: e.path(source), redirected: override != ""}
 }
 
-// An Outcome is the package at a location, or why it cannot be read.
+// Contents is what a source holds.
+type Contents struct {
+	Package    *v1alpha1.ZarfPackage // only what tells its identity, components and releases
+	Definition string                // a hash of all of zarf.yaml but its build data
+	Digest     string                // what an OCI reference resolved to; empty for a file
+}
+
+// An Outcome is what a location holds, or why it cannot be read.
 type Outcome struct {
-	Package *v1alpha1.ZarfPackage // only what tells its identity, components and releases
-	Err     error
+	Contents
+	Err error
 }
 
 // A SourceReader reads sources. It remembers archives for as long as they do not change, and asks a registry anew each time.
@@ -71,7 +81,7 @@ func (r *SourceReader) ReadAll(ctx context.Context, locations []Location, done f
 	outcomes := make(map[Location]Outcome, len(locations))
 	seen := map[Location]bool{}
 	archiveSlots, pullSlots := make(chan struct{}, parallelArchives), make(chan struct{}, parallelPulls)
-	registries := newRegistries(pullPatience)
+	registries := newRegistries()
 	var mu sync.Mutex
 	var wg sync.WaitGroup
 	for _, l := range locations {
@@ -85,11 +95,11 @@ func (r *SourceReader) ReadAll(ctx context.Context, locations []Location, done f
 		}
 		wg.Go(func() {
 			slots <- struct{}{}
-			pkg, err := read(ctx, l)
+			contents, err := read(ctx, l)
 			<-slots
 			mu.Lock()
 			defer mu.Unlock()
-			outcomes[l] = Outcome{pkg, err}
+			outcomes[l] = Outcome{contents, err}
 			if done != nil {
 				done()
 			}
@@ -99,10 +109,10 @@ func (r *SourceReader) ReadAll(ctx context.Context, locations []Location, done f
 	return outcomes
 }
 
-func (r *SourceReader) readArchive(ctx context.Context, l Location) (*v1alpha1.ZarfPackage, error) {
-	pkg, err := r.archives.read(ctx, l.File)
+func (r *SourceReader) readArchive(ctx context.Context, l Location) (Contents, error) {
+	contents, err := r.archives.read(ctx, l.File)
 	if err != nil && l.redirected {
 		err = fmt.Errorf("%s redirects it, and %w", overrideVariable, err)
 	}
-	return pkg, err
+	return contents, err
 }

@@ -1,0 +1,59 @@
+package check
+
+import (
+	"encoding/json"
+	"errors"
+
+	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/tfconfig"
+)
+
+// stampVersion changes when an older tf would misread a stamp. New fields alone do not change it.
+const stampVersion = 1
+
+type storedStamp struct {
+	Version int `json:"version"`
+	guard.Stamp
+}
+
+func encodeStamp(stamp guard.Stamp) ([]byte, error) {
+	return json.Marshal(storedStamp{stampVersion, stamp})
+}
+
+// decodeStamp takes nil for a plan that has no stamp. A stamp that is there but empty is damaged.
+func decodeStamp(data []byte) (guard.Stamp, error) {
+	if data == nil {
+		return guard.Stamp{}, nil
+	}
+	var stored storedStamp
+	if err := json.Unmarshal(data, &stored); err != nil || stored.Version != stampVersion {
+		return guard.Stamp{}, errors.New("the plan's stamp is damaged, or is from a newer tf; make the plan again")
+	}
+	return stored.Stamp, nil
+}
+
+// BlankStamp says that tf made a plan, and no more.
+func BlankStamp() ([]byte, error) { return encodeStamp(guard.Stamp{}) }
+
+// BlankStamp says that tf made a plan, and under which rules. It is for a plan
+// that failed, or that has nothing to guard.
+func (v *Verifier) BlankStamp() ([]byte, error) {
+	rules, err := v.rulesInForce()
+	if err != nil {
+		return nil, err
+	}
+	return encodeStamp(guard.Stamp{Rules: guard.Digests(rules)})
+}
+
+// rulesInForce is never nil without an error, since a stamp tells "no rules" from "not recorded".
+func (v *Verifier) rulesInForce() ([]guard.Rule, error) {
+	digests, diags := tfconfig.RuleDigests(v.Config.RuleFiles)
+	if diags.HasErrors() {
+		return nil, diags
+	}
+	rules := make([]guard.Rule, len(digests))
+	for i, d := range digests {
+		rules[i] = guard.Rule{Digest: d.Sum, At: guard.Position{File: d.File, Line: d.Line}}
+	}
+	return rules, nil
+}
