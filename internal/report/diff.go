@@ -88,7 +88,8 @@ func operations(changes []patcher.Change) string {
 	for _, c := range changes {
 		for _, by := range c.By {
 			if at := (position{by.Filename, by.Start.Line}); !seen[at] {
-				seen[at], names = true, append(names, fmt.Sprintf("%s:%d", quoteIfOdd(at.file), at.line))
+				seen[at] = true
+				names = append(names, fmt.Sprintf("%s:%d", quoteIfOdd(at.file), at.line))
 			}
 		}
 	}
@@ -109,7 +110,8 @@ func (p printer) lines(style string, mark byte, lines [][]byte) {
 	}
 	for _, line := range lines {
 		text, ended := bytes.CutSuffix(line, []byte{'\n'})
-		if fmt.Fprintf(p.out, "%s%s%s", start, text, end); !ended {
+		fmt.Fprintf(p.out, "%s%s%s", start, text, end)
+		if !ended {
 			fmt.Fprintln(p.out, `\ No newline at end of file`)
 		}
 	}
@@ -117,7 +119,8 @@ func (p printer) lines(style string, mark byte, lines [][]byte) {
 
 // fileName writes a name as git does, where a tab ends one that has spaces.
 func fileName(name string) string {
-	if name = quoteIfOdd(name); strings.Contains(name, " ") {
+	name = quoteIfOdd(name)
+	if strings.Contains(name, " ") {
 		return name + "\t"
 	}
 	return name

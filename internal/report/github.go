@@ -41,6 +41,10 @@ func (r Report) WriteActions(annotations io.Writer, summaryPath string) error {
 	if err != nil {
 		return err
 	}
-	_, err = io.WriteString(summary, "\n") // the step may have written a line that this would continue
-	return errors.Join(err, r.writeMarkdown(summary), summary.Close())
+	earlier, err := summary.Seek(0, io.SeekEnd)
+	if err == nil {
+		// The step may have left a line open, which the heading would continue.
+		_, err = io.WriteString(summary, "\n"+r.markdown(maxSummary-int(earlier)-1))
+	}
+	return errors.Join(err, summary.Close())
 }

@@ -43,22 +43,33 @@ func fence(s string, least int) string {
 }
 
 func (r Report) writeMarkdown(w io.Writer) error {
-	var b strings.Builder
+	_, err := io.WriteString(w, r.markdown(maxComment))
+	return err
+}
+
+// markdown returns the report in at most limit bytes.
+func (r Report) markdown(limit int) string {
 	heading := "passed"
 	if r.Blocked() {
 		heading = "refused"
 	}
-	fmt.Fprintf(&b, "## tapguard: %s\n\n%s\n", heading, markdown(strings.TrimPrefix(r.verdict(), "refused: ")))
+	head := fmt.Sprintf("## tapguard: %s\n\n%s\n", heading, markdown(strings.TrimPrefix(r.verdict(), "refused: ")))
+	var sections []section
 	for _, f := range r.Findings {
-		r.markdownFinding(&b, f)
+		var whole strings.Builder
+		r.markdownFinding(&whole, f)
+		sections = append(sections, section{whole: whole.String(), brief: markdownTitle(f.Severity, f.Check, fmt.Sprintf("%.500s", f.Summary))})
 	}
-	_, err := io.WriteString(w, b.String())
-	return err
+	return fit(head, sections, limit)
+}
+
+func markdownTitle(severity guard.Severity, check, summary string) string {
+	label := map[guard.Severity]string{guard.Block: "Error", guard.Warn: "Warning", guard.Waived: "Waived"}[severity]
+	return fmt.Sprintf("\n### %s: `%s`\n\n%s\n", label, check, markdown(summary))
 }
 
 func (r Report) markdownFinding(b *strings.Builder, f guard.Finding) {
-	label := map[guard.Severity]string{guard.Block: "Error", guard.Warn: "Warning", guard.Waived: "Waived"}[f.Severity]
-	fmt.Fprintf(b, "\n### %s: `%s`\n\n%s\n", label, f.Check, markdown(f.Summary))
+	b.WriteString(markdownTitle(f.Severity, f.Check, f.Summary))
 	facts := r.facts(f)
 	if f.At.File != "" {
 		facts = append([]string{fmt.Sprintf("at: %s:%d", r.repositoryPath(f.At.File), f.At.Line)}, facts...)

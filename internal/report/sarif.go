@@ -78,6 +78,7 @@ func (r Report) writeSARIF(w io.Writer) error {
 			Message:   sarifText{sarifEscaper.Replace(strings.TrimSpace(Printable(title(f)) + "\n\n" + r.body(f, "")))},
 			Locations: []sarifLocation{r.sarifLocation(f)},
 		}
+		// GitHub ignores suppressions, so the level and the message have to say that a finding is waived.
 		if f.Waiver != nil {
 			result.Suppressions = []sarifSuppression{{"external", f.Waiver.Reason}}
 		}

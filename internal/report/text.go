@@ -9,6 +9,17 @@ import (
 	"github.com/tapguard/tapguard/guard"
 )
 
+// WriteLog is WriteText for a plan or an apply, whose output tools take for the engine's. Those such
+// as tfcmt see a failure only in a line that starts with "Error: ", and report what follows it.
+func (r Report) WriteLog(w io.Writer, colour bool) error {
+	if r.Blocked() {
+		if _, err := io.WriteString(w, "Error: tf refused this run\n\n"); err != nil {
+			return err
+		}
+	}
+	return r.WriteText(w, colour)
+}
+
 // WriteText writes the findings and the verdict for a terminal. It writes nothing if there is nothing to say.
 func (r Report) WriteText(w io.Writer, colour bool) error {
 	var b strings.Builder
