@@ -24,6 +24,15 @@ var (
 	errTooDeep      = fmt.Errorf("nests deeper than the limit of %d", maxDepth)
 )
 
+// A syntaxError gives only the line, since the library's own message quotes the file.
+type syntaxError struct{ cause yaml.Error }
+
+func (e *syntaxError) Error() string {
+	return fmt.Sprintf("is not valid YAML, at line %d", e.cause.GetToken().Position.Line)
+}
+
+func (e *syntaxError) Unwrap() error { return e.cause }
+
 // ParseYAML returns the documents that are not empty. It uses Zarf's own library, since
 // others refuse some of what that one writes, such as a bare escape character.
 // An error reads as a predicate, such as "is not valid YAML", and quotes nothing.
@@ -34,7 +43,7 @@ func ParseYAML(text []byte) ([]ast.Node, error) {
 	}
 	file, err := parser.Parse(tokens, 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		return nil, fmt.Errorf("is not valid YAML, at line %d", syntax.GetToken().Position.Line)
+		return nil, &syntaxError{syntax}
 	} else if err != nil {
 		return nil, errors.New("is not valid YAML")
 	}
