@@ -180,6 +180,7 @@ func (c *Cluster) await(ctx context.Context) error {
 func (c *Cluster) seed(ctx context.Context) error {
 	for _, o := range []struct{ path, yaml string }{
 		{"nodes/bed", `{apiVersion: v1, kind: Node, metadata: {name: bed}}`},
+		{"nodes/bed/status", `{apiVersion: v1, kind: Node, metadata: {name: bed}, status: {nodeInfo: {architecture: amd64}}}`},
 		{"namespaces/kube-system/pods/bed", `{apiVersion: v1, kind: Pod, metadata: {name: bed}, spec: {containers: [{name: bed, image: none}]}}`},
 		{"namespaces/kube-system/pods/bed/status", `{apiVersion: v1, kind: Pod, metadata: {name: bed}, status: {phase: Running}}`},
 		{"namespaces/zarf", `{apiVersion: v1, kind: Namespace, metadata: {name: zarf}}`},

@@ -54,7 +54,7 @@ func (p *Pool) Close() {
 	}
 }
 
-// Wipe removes the Secrets, ConfigMaps and permissions that tests added.
+// Wipe removes the Secrets, ConfigMaps, CRDs and permissions that tests added.
 // Namespaces stay, empty: no controller is there to finish deleting them.
 func (c *Cluster) Wipe(ctx context.Context) error {
 	const rbac, added = "/apis/rbac.authorization.k8s.io/v1/", "?labelSelector=!kubernetes.io/bootstrapping"
@@ -74,6 +74,9 @@ func (c *Cluster) Wipe(ctx context.Context) error {
 		if err := c.Delete(ctx, path); err != nil {
 			return err
 		}
+	}
+	if err := c.wipeCRDs(ctx); err != nil {
+		return err
 	}
 	return c.seed(ctx)
 }

@@ -11,6 +11,7 @@
 // [terraform] are conditions. TAPGUARD_TEST_ENGINE=terraform runs on Terraform
 // every story without such a line. TAPGUARD_TEST_PROVIDER=BINARY swaps the
 // stand-in for a real UDS provider, and [real] then holds.
+// TAPGUARD_TEST_UDS=BINARY has a real UDS CLI deploy the bundle for estate.
 // TAPGUARD_TEST_UPDATE=1 rewrites the expected files of failing cmp commands.
 //
 // # Commands that any story may use
@@ -30,6 +31,9 @@
 //	                     The first is current. CONTEXT-limited is the user "limited", who has no rights
 //	deploy NAME-VERSION [as=ALIAS] [namespace=NS] [component=NAME]
 //	                     deploy a test package to the current context, outside the story's state
+//	estate [SUBDIRECTORY]
+//	                     copy the bed's estate/ and packages/ here, and give the cluster what UDS CLI left of
+//	                     the bundle in estate/ or in that subdirectory of it
 //	record add NAME      add a Secret from the bed's testdata/records, without its releases
 //	record edit SECRET OLD NEW | gzip SECRET | delete SECRET
 //	                     change the Secret zarf-package-SECRET behind the engine's back
@@ -44,6 +48,7 @@
 //	records [-on=CONTEXT] ID@VERSION...           the cluster has exactly these package records
 //	workloads [-on=CONTEXT] NS/NAME@VERSION...    and exactly these ConfigMaps from packages
 //	state ADDRESS=ID@VERSION...                   the state has exactly these packages
+//	fingerprint FILE     write the UID and data of each package's objects, and the values of each chart's release
 //	follow KIND FILE     append to FILE each HCL block of that kind in the last stderr
 //	follow tf [ARGS...]  run the first tf commands that the last stderr printed, with more arguments
 package stories
