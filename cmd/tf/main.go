@@ -5,10 +5,15 @@ package main
 
 import (
 	"os"
+	"runtime/debug"
 
 	"github.com/tapguard/tapguard/internal/cli"
 )
 
 func main() {
-	os.Exit(cli.Main(os.Args[1:]))
+	// Go ends a crash with exit code 2, which -detailed-exitcode gives for a good plan.
+	// This makes it end by SIGABRT instead.
+	debug.SetTraceback("crash")
+
+	os.Exit(cli.Main(os.Args, os.Environ(), os.Stdin, os.Stdout, os.Stderr))
 }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,28 +12,35 @@ import (
 
 var errNotAPlan = errors.New("the JSON is not what show -json gives for a plan, or is cut short")
 
-// parsePlan decodes the JSON of a plan that can be applied. Its errors quote nothing, as a plan holds secrets.
-func parsePlan(data []byte) (*tfjson.Plan, error) {
-	var plan tfjson.Plan
-	plan.UseJSONNumber(true)
-	err := plan.UnmarshalJSON(data)
+// A Plan is what the engine's show -json gave for a plan that can be applied.
+type Plan struct {
+	Decoded *tfjson.Plan
+	text    []byte
+}
+
+// DecodePlan decodes the JSON of a plan. Its errors quote nothing, as a plan holds secrets.
+func DecodePlan(text []byte) (Plan, error) {
+	type fields tfjson.Plan // without its own decoder, which leaves out "errored"
+	var shown struct {
+		fields
+		Errored bool
+	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	err := decoder.Decode(&shown)
 	if syntax, malformed := errors.AsType[*json.SyntaxError](err); malformed {
-		return nil, fmt.Errorf("the plan is not valid JSON, at byte %d", syntax.Offset)
+		return Plan{}, fmt.Errorf("the plan is not valid JSON, at byte %d", syntax.Offset)
 	}
-	if err != nil {
-		return nil, errNotAPlan
-	}
-	var outcome struct{ Errored bool } // tfjson leaves it out
-	if err := json.Unmarshal(data, &outcome); err != nil {
-		return nil, errNotAPlan
-	}
+	plan := (*tfjson.Plan)(&shown.fields)
 	switch {
-	case outcome.Errored:
-		return nil, errors.New("the plan failed, so it is incomplete and cannot be checked")
+	case err != nil || decoder.More() || plan.Validate() != nil:
+		return Plan{}, errNotAPlan
+	case shown.Errored:
+		return Plan{}, errors.New("the plan failed, so it is incomplete and cannot be checked")
 	case plan.PlannedValues == nil && plan.ResourceChanges == nil:
-		return nil, errNotAPlan // The JSON of a state would otherwise pass for a plan without changes.
+		return Plan{}, errNotAPlan // The JSON of a state would otherwise pass for a plan without changes.
 	}
-	return &plan, nil
+	return Plan{plan, text}, nil
 }
 
 // showState returns the stored state, given a way to get the engine's JSON for it.

@@ -36,12 +36,12 @@ func NewJudge(encoded []byte, getenv func(string) string) (*Judge, error) {
 	if err := json.Unmarshal(encoded, &j.briefing); err != nil {
 		return nil, errors.New("the guards' briefing is damaged") // the decoder's words could quote the plan
 	}
-	plan, err := parsePlan(j.briefing.Plan)
+	plan, err := DecodePlan(j.briefing.Plan)
 	if err != nil {
 		return nil, err
 	}
 	j.reader.env = zarf.Env{Dir: j.briefing.Dir, Getenv: getenv}
-	j.ledger = newLedger(plan, j.briefing.Sources)
+	j.ledger = newLedger(plan.Decoded, j.briefing.Sources)
 	for _, summary := range j.briefing.Said {
 		j.said[summary] = true
 	}

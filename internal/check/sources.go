@@ -18,7 +18,7 @@ import (
 // readSources finds out what each deployment's source holds, or why it cannot yet.
 // It also returns how each would be pulled. Both maps are by address.
 func (v *Verifier) readSources(ctx context.Context, in guard.Input, deployments []guard.Deployment) (map[string]guard.Source, map[string]zarf.Pull) {
-	plan := tfconfig.NewIndex(v.Config.Modules).With(in.Plan, v.Workspace)
+	plan := v.Config.Index.With(in.Plan, v.Workspace)
 	env := v.reader.env
 	sources := map[string]guard.Source{}
 	pulls := map[string]zarf.Pull{}

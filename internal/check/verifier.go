@@ -25,7 +25,7 @@ var lockedProvider = regexp.MustCompile(`(?m)^\s*provider\s+"([^"]+)"`)
 func UsesUDS(cfg *tfconfig.Config) bool {
 	lock, _ := os.ReadFile(filepath.Join(cfg.Dir, ".terraform.lock.hcl")) // the engine reports a bad one
 	locked := slices.ContainsFunc(lockedProvider.FindAllSubmatch(lock, -1), func(m [][]byte) bool { return guard.IsProvider(string(m[1])) })
-	return locked || tfconfig.NewIndex(cfg.Original).RequiresUDS()
+	return locked || cfg.OriginalIndex.RequiresUDS()
 }
 
 // Options is what stays the same throughout a run.
@@ -56,7 +56,7 @@ func NewVerifier(options Options) *Verifier {
 
 // A Request is a plan to be judged.
 type Request struct {
-	PlanJSON  []byte             // the engine's show -json
+	Plan      Plan
 	Applying  bool               // false for tf plan
 	Refreshed bool               // this run refreshed for the plan
 	Saved     bool               // it is a plan file from an earlier run
@@ -81,10 +81,7 @@ type Result struct {
 
 // Plan judges a plan. Each call reads the cluster and the sources afresh, but for archives that have not changed.
 func (v *Verifier) Plan(ctx context.Context, r Request) (Result, error) {
-	plan, err := parsePlan(r.PlanJSON)
-	if err != nil {
-		return Result{}, err
-	}
+	plan := r.Plan.Decoded
 	stamp, err := decodeStamp(r.Stamp)
 	if err != nil {
 		return Result{}, err
@@ -120,7 +117,7 @@ func (v *Verifier) Plan(ctx context.Context, r Request) (Result, error) {
 	}
 	result.Stamp, err = encodeStamp(c.verdict.Stamp)
 	if err == nil && r.Applying {
-		result.Briefing, err = v.brief(r.PlanJSON, c)
+		result.Briefing, err = v.brief(r.Plan.text, c)
 	}
 	return result, err
 }
@@ -129,7 +126,7 @@ func (v *Verifier) Plan(ctx context.Context, r Request) (Result, error) {
 func (v *Verifier) Import(ctx context.Context, address, id string) (Result, error) {
 	to, isAddress := tfconfig.ParseAddress(address)
 	pkg, isID := guard.ParseID(id)
-	if !isAddress || !isID || !tfconfig.NewIndex(v.Config.Modules).IsPackage(to) {
+	if !isAddress || !isID || !v.Config.Index.IsPackage(to) {
 		return Result{}, nil
 	}
 	// It is judged as the plan of an import block that changes nothing.
@@ -196,10 +193,9 @@ func (v *Verifier) report(c checked) report.Report {
 		}
 	}
 	// Rules add and delete no top-level block, so the user's own text has each resource.
-	index := tfconfig.NewIndex(v.Config.Original)
 	for i, f := range r.Findings {
 		if f.Address != "" {
-			r.Findings[i].At = index.Position(f.Address)
+			r.Findings[i].At = v.Config.OriginalIndex.Position(f.Address)
 		}
 	}
 	return r

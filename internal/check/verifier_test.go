@@ -38,19 +38,29 @@ func recorded(t *testing.T, name string) []byte {
 // which has the packages beside it as the recorded plans expect.
 func verifierIn(t *testing.T, files ...string) *Verifier {
 	t.Helper()
-	t.Setenv("TAPGUARD_RULES", "")
 	dir := filepath.Join(t.TempDir(), "work")
 	must(t, os.Mkdir(dir, 0o700))
 	must(t, os.Symlink(bed.Data("packages"), filepath.Join(dir, "..", "packages")))
 	for file := range slices.Chunk(files, 2) {
 		must(t, os.WriteFile(filepath.Join(dir, file[0]), []byte(file[1]), 0o600))
 	}
-	cfg, diags := tfconfig.Load(tfconfig.ReadRules(dir), true)
+	cfg, diags := tfconfig.Load(tfconfig.ReadRules(tfconfig.Dir{Path: dir}), nil)
 	guards, more := ParsePolicy(cfg.RuleFiles)
 	if diags = diags.Extend(more); diags.HasErrors() {
 		t.Fatal(diags)
 	}
 	return NewVerifier(Options{Config: cfg, Policy: guards, Workspace: "default"})
+}
+
+// judgeJSON decodes a plan, and has v judge it.
+func judgeJSON(t *testing.T, v *Verifier, text []byte, r Request) (Result, error) {
+	t.Helper()
+	var err error
+	r.Plan, err = DecodePlan(text)
+	if err != nil {
+		return Result{}, err
+	}
+	return v.Plan(t.Context(), r)
 }
 
 // replay serves recorded Secrets as the ambient cluster. The function returns the paths asked for since its last call.
@@ -94,7 +104,7 @@ func TestRequestsDoNotGrowWithThePlan(t *testing.T) {
 		"lifecycle/03-noop":                     "[]",
 		"timeouts-only/05-bad-creds-no-refresh": "[]",
 	} {
-		_, err := verifierIn(t).Plan(t.Context(), Request{PlanJSON: recorded(t, plan+".plan"), Applying: true})
+		_, err := judgeJSON(t, verifierIn(t), recorded(t, plan+".plan"), Request{Applying: true})
 		must(t, err)
 		if got := fmt.Sprint(asked()); got != want {
 			t.Errorf("%s asks %s, want %s", plan, got, want)
@@ -117,7 +127,7 @@ func TestStamp(t *testing.T) {
 		strings.Replace(stamp, ":1,", ":2,", 1):          "the plan's stamp is damaged",
 		stamp[:40]:                                       "the plan's stamp is damaged",
 	} {
-		result, err := verifierIn(t).Plan(t.Context(), Request{PlanJSON: recorded(t, "lifecycle/04-upgrade.plan"), Applying: true, Stamp: []byte(given)})
+		result, err := judgeJSON(t, verifierIn(t), recorded(t, "lifecycle/04-upgrade.plan"), Request{Applying: true, Stamp: []byte(given)})
 		got := string(result.Stamp)
 		if err != nil {
 			got = err.Error()
@@ -135,7 +145,7 @@ func TestOnlyAPinnedClusterIsHeldStill(t *testing.T) {
 	replay(t, "lifecycle/02-apply-create")
 	envAfterCheck := func(arguments string) []string {
 		v := verifierIn(t, "tap.hcl", "guard {\n  cluster {\n"+arguments+"\n  }\n}\n")
-		_, err := v.Plan(t.Context(), Request{PlanJSON: recorded(t, "lifecycle/08-replace.plan"), Applying: true})
+		_, err := judgeJSON(t, v, recorded(t, "lifecycle/08-replace.plan"), Request{Applying: true})
 		must(t, err)
 		env, err := v.ApplyEnv(t.TempDir())
 		must(t, err)
@@ -192,7 +202,7 @@ func TestAnUnresolvedSettingIsNamed(t *testing.T) {
 
 	for variable, want := range map[string]string{"": "tf cannot work out the provider's insecure_force_http", "true": "verified 1 package"} {
 		t.Setenv("UDS_INSECURE_FORCE_HTTP", variable)
-		result, err := verifierIn(t).Plan(t.Context(), Request{PlanJSON: []byte(plan)})
+		result, err := judgeJSON(t, verifierIn(t), []byte(plan), Request{})
 		must(t, err)
 		var text strings.Builder
 		must(t, result.Report.WriteText(&text, false))
@@ -246,7 +256,7 @@ func FuzzPlan(f *testing.F) {
 	f.Setenv("KUBECONFIG", os.DevNull)
 	f.Setenv("KUBERNETES_SERVICE_HOST", "")
 	f.Fuzz(func(t *testing.T, data []byte) {
-		result, err := NewVerifier(Options{Config: &tfconfig.Config{}}).Plan(t.Context(), Request{PlanJSON: data, Applying: true, Refreshed: true})
+		result, err := judgeJSON(t, NewVerifier(Options{Config: &tfconfig.Config{Index: tfconfig.NewIndex(nil), OriginalIndex: tfconfig.NewIndex(nil)}}), data, Request{Applying: true, Refreshed: true})
 		if passed := err == nil && !result.Report.Blocked(); passed != (result.Stamp != nil) || result.Report.Verified > 0 {
 			t.Errorf("stamp %s with %v and %+v", result.Stamp, err, result.Report)
 		}

@@ -1,8 +1,5 @@
-// Package cli is tf's command line: it decides what each command needs, puts
-// the steps in order, prints, and picks the exit code.
-//
-// Stdout belongs to the engine, except under "tf tap" and "tf guard". tf speaks
-// on stderr, after "tf: ", and not at all on commands that it passes through.
+// Package cli is tf's command line. It finds the command in a table, parses tf's own
+// flags, and picks the exit code. Package run carries the commands out.
 package cli
 
 import (
@@ -12,86 +9,72 @@ import (
 	"slices"
 
 	"github.com/tapguard/tapguard/internal/engine"
+	"github.com/tapguard/tapguard/internal/run"
 )
 
-// An exit is an error that has been reported already, by tf or by the engine.
-type exit int
-
-func (e exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
-
-//nolint:errname // they are exit codes first
-const (
-	exitFailed  exit = 1
-	exitChanges exit = 2 // the engine's, under -detailed-exitcode; never used for a failure
-	exitRefused exit = 3
-)
-
-// status turns what a finished command returns into an error.
-func status(code int, err error) error {
-	if err != nil || code == 0 {
-		return err
-	}
-	return exit(code)
+// engineCommands are the engine's commands in which tf may have business. It passes the others through.
+var engineCommands = map[string]func(run.Call) error{
+	"plan":      run.Plan,
+	"apply":     run.Apply,
+	"destroy":   run.Apply,
+	"refresh":   run.Refresh,
+	"import":    run.Import,
+	"validate":  run.PatchOnly,
+	"console":   run.PatchOnly,
+	"graph":     run.PatchOnly,
+	"test":      run.PatchOnly,
+	"show":      run.Show,
+	"providers": run.Providers,
 }
 
-// An app is one invocation of tf.
-type app struct {
-	argv     []string // as typed
-	inv      engine.Invocation
-	noColour bool
-}
-
-// engineCommands are the engine's commands in which tf may have business.
-var engineCommands = map[string]func(*app) error{
-	"plan":      managed((*session).plan),
-	"apply":     managed((*session).apply),
-	"destroy":   managed((*session).apply),
-	"refresh":   managed((*session).refresh),
-	"import":    managed((*session).importResource),
-	"validate":  (*app).patchOnly,
-	"console":   (*app).patchOnly,
-	"graph":     (*app).patchOnly,
-	"test":      (*app).patchOnly,
-	"show":      (*app).show,
-	"providers": (*app).providers,
-}
-
-// Main runs tf with the given arguments and returns its exit code, unless it
-// replaces the process with the engine.
-func Main(argv []string) int {
-	a := &app{argv: argv}
-	err := a.run()
+// Main runs tf and returns its exit code, unless it replaces the process with the
+// engine. argv starts with the program's name.
+func Main(argv, env []string, stdin, stdout, stderr *os.File) int {
+	call := run.Call{Argv: argv, Env: env, Stdin: stdin, Stdout: stdout, Stderr: stderr}
+	err := dispatch(&call)
 	if err == nil {
 		return 0
 	}
-	if code, ok := errors.AsType[exit](err); ok {
+	if code, ok := errors.AsType[run.Exit](err); ok {
 		return int(code)
 	}
-	a.say(severityError, err.Error())
-	return int(exitFailed)
+	call.SayError(err)
+	return int(run.Failed)
 }
 
-func (a *app) run() error {
-	// TF_CLI_ARGS is meant for the engine, so tf's own commands are read without it.
-	var err error
-	if a.inv, _ = engine.ReadInvocation(a.argv, func(string) string { return "" }); isOwnGroup(a.inv.Command) && os.Getenv("COMP_LINE") == "" {
-		return a.runOwn()
-	}
-	if a.inv, err = engine.ReadInvocation(a.argv, os.Getenv); err != nil {
-		return err
-	}
-	a.noColour = slices.Contains(a.inv.Args, "-no-color")
-	if command, ok := engineCommands[a.inv.Command]; ok && !a.inv.Inert {
-		return command(a)
-	}
-	return a.passThrough()
-}
-
-// passThrough replaces tf with the engine.
-func (a *app) passThrough() error {
-	e, err := engine.Find()
+// dispatch completes the call from its arguments, and runs its command.
+func dispatch(call *run.Call) error {
+	env, err := engine.Reclaim(call.Argv, call.Env)
 	if err != nil {
 		return err
 	}
-	return e.Exec(a.argv)
+	call.Env = env
+	args := call.Argv[1:]
+	completing := env.Get("COMP_LINE") != ""
+
+	// TF_CLI_ARGS is meant for the engine, so tf's own commands are read without it.
+	call.Invocation, _ = engine.ReadInvocation(args, engine.Env{}.Get)
+	if isOwnGroup(call.Invocation.Command) && !completing {
+		return runOwn(call)
+	}
+	call.Invocation, err = engine.ReadInvocation(args, env.Get)
+	if err != nil {
+		return err
+	}
+
+	inv := call.Invocation
+	call.NoColour = slices.Contains(inv.Args, "-no-color")
+	command, managed := engineCommands[inv.Command]
+	switch {
+	case inv.Unread != "" && (managed || slices.ContainsFunc(inv.Args, isEngineCommand)):
+		// A newer engine may know the flag, and would then run without rules or guards.
+		return fmt.Errorf("tf does not know the global option %s; a command's own options follow the command", inv.Unread)
+	case managed && !inv.Inert:
+		return command(*call)
+	case inv.Command == "" && !completing && (len(args) == 0 || slices.ContainsFunc(args, engine.IsHelp)):
+		return run.Help(*call)
+	}
+	return run.PassThrough(*call)
 }
+
+func isEngineCommand(word string) bool { return engineCommands[word] != nil }

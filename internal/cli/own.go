@@ -9,35 +9,17 @@ import (
 	"strings"
 
 	"github.com/tapguard/tapguard/internal/engine"
+	"github.com/tapguard/tapguard/internal/run"
 )
-
-// An ownCommand is one of the commands under "tf tap" and "tf guard".
-type ownCommand struct {
-	group, name string
-	operands    string // as the usage line shows them
-	synopsis    string
-	// define declares the command's flags, and returns the function that runs
-	// it once they are parsed.
-	define func(a *app, flags *flag.FlagSet) func(operands []string) error
-}
-
-var ownCommands = []ownCommand{
-	{"tap", "diff", "", "Show what the rules change, as a unified diff", tapDiff},
-	{"tap", "render", "", "Write the configuration with the rules applied into a directory", tapRender},
-	{"tap", "version", "", "Print the version of tapguard and of the engine that it finds", tapVersion},
-	{"guard", "check", "[PLANFILE | PLAN.json]", "Run the guards on a plan, or on a new one, and apply nothing", guardCheck},
-	{"guard", "inventory", "", "List the cluster's packages beside those in state", guardInventory},
-	{"guard", "pin", "", "Print the block that pins the current cluster", guardPin},
-}
 
 func isOwnGroup(word string) bool { return word == "tap" || word == "guard" }
 
-func (a *app) runOwn() error {
+func runOwn(call *run.Call) error {
 	// Options may precede the name: Terragrunt puts its own after the first word.
-	group, words := a.inv.Command, a.inv.Args
+	group, words := call.Invocation.Command, call.Invocation.Args
 	at := slices.IndexFunc(words, func(word string) bool { return !strings.HasPrefix(word, "-") })
 	if at < 0 && slices.ContainsFunc(words, engine.IsHelp) {
-		fmt.Print(groupHelp(group))
+		fmt.Fprint(call.Stdout, groupHelp(group))
 		return nil
 	}
 	if at < 0 {
@@ -51,19 +33,19 @@ func (a *app) runOwn() error {
 	command := ownCommands[i]
 	flags := flag.NewFlagSet(group+" "+command.name, flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	flags.BoolVar(&a.noColour, "no-color", false, "print without colour")
-	run := command.define(a, flags)
+	flags.BoolVar(&call.NoColour, "no-color", false, "print without colour")
+	act := command.define(flags)
 	operands, err := parseInterspersed(flags, slices.Concat(words[:at], words[at+1:]))
 	switch {
 	case errors.Is(err, flag.ErrHelp):
-		fmt.Print(command.help(flags))
+		fmt.Fprint(call.Stdout, command.help(flags))
 		return nil
 	case err != nil:
 		return fmt.Errorf("%w; see \"tf %s -help\"", err, flags.Name())
-	case len(operands) > 1 || len(operands) == 1 && command.operands == "":
+	case len(operands) > command.most:
 		return fmt.Errorf("unexpected argument %q; see \"tf %s -help\"", operands[len(operands)-1], flags.Name())
 	}
-	return run(operands)
+	return act(*call, operands)
 }
 
 // parseInterspersed lets flags follow operands too.
@@ -73,7 +55,8 @@ func parseInterspersed(flags *flag.FlagSet, words []string) ([]string, error) {
 		if err := flags.Parse(words); err != nil || flags.NArg() == 0 {
 			return operands, err
 		}
-		operands, words = append(operands, flags.Arg(0)), flags.Args()[1:]
+		operands = append(operands, flags.Arg(0))
+		words = flags.Args()[1:]
 	}
 }
 

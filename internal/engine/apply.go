@@ -2,24 +2,75 @@ package engine
 
 import (
 	"context"
+	"slices"
+	"strconv"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
-
-	"github.com/tapguard/tapguard/internal/process"
 )
 
-// ApplyPlan launches the apply of a saved plan through terraform-exec. The
-// engine takes the plan from there and its flags from the hand-off, because
-// terraform-exec has no way to say several of them and forces -no-color.
-func ApplyPlan(plan string) process.Launcher {
-	return func(ctx context.Context, program string, env map[string]string) error {
-		tf, err := tfexec.NewTerraform(".", program)
-		if err != nil {
-			return err
-		}
-		if err := tf.SetEnv(env); err != nil {
-			return err
-		}
-		return tf.Apply(ctx, tfexec.DirOrPlan(plan))
+// An Apply is the apply of a saved plan, which terraform-exec launches.
+//
+// terraform-exec writes the command line, with every flag that it has an option
+// for. The other flags are added here, since it has no way to pass them on.
+// Variables are among those, because it would reorder -var and -var-file, and so
+// change which value wins. Its Show is not used: that starts the engine once more
+// to ask for its version, and takes no variables, which an encrypted plan needs.
+type Apply struct {
+	Plan  string
+	Flags Flags
+}
+
+// forced are the flags that terraform-exec always gives, and the user has not.
+var forced = []string{"-no-color", "-input=false"}
+
+// Launch has terraform-exec start program as the engine, and waits for it.
+func (a Apply) Launch(ctx context.Context, program string, env map[string]string) error {
+	tf, err := tfexec.NewTerraform(".", program)
+	if err != nil {
+		return err
 	}
+	if err := tf.SetEnv(env); err != nil {
+		return err
+	}
+	options := []tfexec.ApplyOption{tfexec.DirOrPlan(a.Plan)}
+	for _, flag := range a.Flags {
+		if option := applyOption(flag); option != nil {
+			options = append(options, option)
+		}
+	}
+	return tf.Apply(ctx, options...)
+}
+
+// Arguments completes the command line that terraform-exec wrote, which is the
+// command, then its flags, then the plan.
+func (a Apply) Arguments(written []string) []string {
+	line := slices.Clone(written[:len(written)-1])
+	line = slices.DeleteFunc(line, func(arg string) bool { return slices.Contains(forced, arg) })
+	for _, flag := range a.Flags {
+		if applyOption(flag) == nil {
+			line = append(line, flag.String())
+		}
+	}
+	return append(line, "--", a.Plan)
+}
+
+// applyOption returns terraform-exec's option for a flag, or nil if it has none.
+func applyOption(flag Flag) tfexec.ApplyOption {
+	switch flag.Name {
+	case "state":
+		return tfexec.State(flag.Value)
+	case "state-out":
+		return tfexec.StateOut(flag.Value)
+	case "backup":
+		return tfexec.Backup(flag.Value)
+	case "lock":
+		return tfexec.Lock(Flags{flag}.On("lock"))
+	case "lock-timeout":
+		return tfexec.LockTimeout(flag.Value)
+	case "parallelism":
+		if n, err := strconv.Atoi(flag.Value); err == nil {
+			return tfexec.Parallelism(n)
+		}
+	}
+	return nil
 }

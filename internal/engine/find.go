@@ -1,4 +1,3 @@
-// Package engine finds the real tofu or terraform and says what it can do.
 package engine
 
 import (
@@ -14,7 +13,8 @@ import (
 )
 
 const (
-	mainPackage = "github.com/tapguard/tapguard/cmd/tf"
+	mainPackage    = "github.com/tapguard/tapguard/cmd/tf"
+	chosenVariable = "TAPGUARD_ENGINE"
 
 	// A script on PATH may start tf again. depthVariable counts how many times
 	// in a row tf has started one, which ends such a loop.
@@ -29,26 +29,26 @@ const (
 type Engine struct {
 	// Path is absolute.
 	Path string
-	// file is Path without links.
+	// Shim is set if the file is not the engine itself, but a script or a version
+	// manager that starts one. A shim can choose by directory, and can lose an exit code.
+	Shim bool
+	// file is Path with its links resolved.
 	file string
-	// whole is set if the file is the engine itself, and not a script or a
-	// version manager's shim that starts one.
-	whole bool
 }
 
 // Find returns TAPGUARD_ENGINE, else tofu, else terraform on PATH. It passes
 // over tf itself, under whatever name it is linked or copied.
-func Find() (Engine, error) {
-	if depth() >= maxDepth {
+func Find(env Env) (Engine, error) {
+	if env.depth() >= maxDepth {
 		return Engine{}, errors.New("the engine on PATH is a script that starts tf again; set TAPGUARD_ENGINE to the real tofu or terraform")
 	}
-	names := []string{"tofu", "terraform"}
-	chosen := os.Getenv("TAPGUARD_ENGINE")
+	names := programs
+	chosen := env.Get(chosenVariable)
 	if chosen != "" {
 		names = []string{chosen}
 	}
 	for _, name := range names {
-		for _, path := range candidates(name) {
+		for _, path := range env.candidates(name) {
 			if e, ok := inspect(path); ok {
 				return e, nil
 			}
@@ -60,19 +60,22 @@ func Find() (Engine, error) {
 	return Engine{}, errors.New("no engine found: install OpenTofu or Terraform on PATH, or set TAPGUARD_ENGINE to one")
 }
 
-func candidates(name string) []string {
+// candidates lists the places where a program may be. Relative entries of PATH
+// are left out, as they could name a program from the checkout.
+func (e Env) candidates(name string) []string {
 	if strings.ContainsRune(name, filepath.Separator) {
 		return []string{name}
 	}
 	var paths []string
-	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
-		if filepath.IsAbs(dir) { // as exec.LookPath, never the checkout's own programs
+	for _, dir := range filepath.SplitList(e.Get("PATH")) {
+		if filepath.IsAbs(dir) {
 			paths = append(paths, filepath.Join(dir, name))
 		}
 	}
 	return paths
 }
 
+// inspect reports whether path is a program other than tf.
 func inspect(path string) (Engine, bool) {
 	path, err := filepath.Abs(path)
 	if err != nil {
@@ -89,39 +92,41 @@ func inspect(path string) (Engine, bool) {
 	if build, err := buildinfo.ReadFile(path); err == nil && build.Path == mainPackage {
 		return Engine{}, false
 	}
+
 	name := filepath.Base(file)
-	e := Engine{Path: path, file: file}
-	if e.whole = stat.Size() >= leastSize && (strings.Contains(name, "tofu") || strings.Contains(name, "terraform")); e.whole {
-		return e, true
+	named := strings.Contains(name, "tofu") || strings.Contains(name, "terraform")
+	if named && stat.Size() >= leastSize {
+		return Engine{Path: path, file: file}, true
 	}
 	// The setup-opentofu and setup-terraform actions install a script that
 	// turns exit code 2 into 0 and publishes stdout. The engine is beside it.
 	if beside, ok := inspect(path + "-bin"); ok {
 		return beside, true
 	}
-	return e, true
+	return Engine{Path: path, Shim: true, file: file}, true
 }
 
-func depth() int {
-	n, _ := strconv.Atoi(os.Getenv(depthVariable)) // unset is zero
+func (e Env) depth() int {
+	n, _ := strconv.Atoi(e.Get(depthVariable)) // unset is zero
 	return n
 }
 
-// Environ returns the environment to start the engine with.
-func (e Engine) Environ() []string {
-	if e.whole {
-		return os.Environ()
+// Environ returns the environment to start the engine with, given tf's own.
+func (e Engine) Environ(env Env) Env {
+	if !e.Shim {
+		return env
 	}
-	return With(os.Environ(), depthVariable+"="+strconv.Itoa(depth()+1))
+	return env.With(depthVariable + "=" + strconv.Itoa(env.depth()+1))
 }
 
-// Exec replaces tf with the engine, and returns only if that fails.
-func (e Engine) Exec(argv []string) error {
-	name := e.Path
+// Exec replaces tf with the engine, and returns only if that fails. argv includes
+// the name that tf was started by.
+func (e Engine) Exec(argv []string, env Env) error {
+	name, args := e.Path, argv[1:]
 	// Completion is registered under the name that the engine is called by.
-	if len(argv) == 1 && strings.HasSuffix(argv[0], "install-autocomplete") {
-		name = os.Args[0]
+	if len(args) == 1 && strings.HasSuffix(args[0], "install-autocomplete") {
+		name = argv[0]
 	}
-	err := syscall.Exec(e.Path, append([]string{name}, argv...), e.Environ())
+	err := syscall.Exec(e.Path, append([]string{name}, args...), e.Environ(env))
 	return fmt.Errorf("starting %s: %w", e.Path, err)
 }

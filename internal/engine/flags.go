@@ -42,7 +42,8 @@ func parse(args []string, routes map[string]route) (flags Flags, operands []stri
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
 		// The engine lifts view flags out first, so they may follow operands.
-		if !isView(arg) && (operands != nil || arg == "-" || !isFlag(arg)) {
+		isOperand := operands != nil || arg == "-" || !isFlag(arg)
+		if isOperand && !isView(arg) {
 			operands = append(operands, arg)
 			continue
 		}
@@ -58,7 +59,8 @@ func parse(args []string, routes map[string]route) (flags Flags, operands []stri
 		rule, known := routes[flag.Name]
 		switch {
 		case rule.valued && !flag.HasValue:
-			if i++; i == len(args) {
+			i++
+			if i == len(args) {
 				return nil, nil, fmt.Errorf("flag needs an argument: -%s", flag.Name)
 			}
 			flag.Value, flag.HasValue = args[i], true

@@ -33,6 +33,11 @@ func TestRead(t *testing.T) {
 		"help":                         {argv: []string{"apply", "-h"}, want: Invocation{Command: "apply", Args: []string{"-h"}, Inert: true}},
 		"a plan file named -help":      {argv: []string{"apply", "--", "-help"}, want: Invocation{Command: "apply", Args: []string{"--", "-help"}}},
 		"flag before the command":      {argv: []string{"-json", "plan"}, want: Invocation{Command: "plan", Inert: true}},
+		"unknown global flag":          {argv: []string{"-future", "plan"}, want: Invocation{Command: "plan", Inert: true, Unread: "-future"}},
+		"help before the command":      {argv: []string{"-help", "plan"}, want: Invocation{Command: "plan", Inert: true}},
+		"chdir with two dashes":        {argv: []string{"--chdir=a", "plan"}, want: Invocation{Chdir: "a", Command: "plan"}},
+		"chdir and its value apart":    {argv: []string{"-chdir", "a", "plan"}, want: Invocation{Chdir: "a", Command: "plan"}},
+		"a value spelt like help":      {argv: []string{"apply", "-backup", "-h"}, want: Invocation{Command: "apply", Args: []string{"-backup", "-h"}}},
 	} {
 		got, err := ReadInvocation(c.argv, func(name string) string { return c.env[name] })
 		if diff := cmp.Diff(c.want, got, cmpopts.EquateEmpty()); err != nil || diff != "" {
@@ -48,7 +53,7 @@ func TestRouting(t *testing.T) {
 	}
 	for step, want := range map[Step]string{
 		PlanStep:  "step --var=a=-b -state=s -future -target=x --json -- file",
-		ApplyStep: "step -state=s -backup=b --json -- file",
+		ApplyStep: "step -state=s -backup=b -future --json -- file",
 	} {
 		if got := strings.Join(flags.For(step).Line("step", "file"), " "); got != want {
 			t.Errorf("got %s, want %s", got, want)

@@ -11,6 +11,8 @@ import (
 	"os"
 )
 
+// A plan file is a zip archive or, when OpenTofu encrypts it, a JSON object. tf's
+// stamp is one more entry or one more key, which the engines pass over.
 const (
 	stampEntry = "tapguard.json"
 	stampKey   = "tapguard"
@@ -50,14 +52,16 @@ func readEntry(path, name string) ([]byte, error) {
 	archive, err := zip.OpenReader(path)
 	if errors.Is(err, zip.ErrFormat) {
 		return nil, ErrSealed
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	defer archive.Close() //nolint:errcheck // only read
 	entry, err := archive.Open(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, fmt.Errorf("reading %s in the plan: %w", name, err)
 	}
 	data, err := io.ReadAll(io.LimitReader(entry, maxEntry+1))

@@ -2,14 +2,11 @@ package engine
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strconv"
-	"strings"
 
 	"github.com/tapguard/tapguard/internal/cache"
 )
@@ -25,10 +22,14 @@ type Release struct {
 
 var banner = regexp.MustCompile(`(?m)^(OpenTofu|Terraform) v((\d+)\.(\d+)\.\S+)`)
 
-// Release says what the engine is. Asking takes as long as all else that tf adds
-// to a plan, so the answer is cached, but not for a version manager's shim,
-// whose answer depends on the directory.
-func (e Engine) Release(ctx context.Context) (Release, error) {
+// Release says what the engine is, for a run with the given -chdir.
+//
+// Asking takes as long as all else that tf adds to a plan, so the answer is
+// cached. A shim is asked each time, since it may choose by directory.
+func (e Engine) Release(env Env, chdir string) (Release, error) {
+	if e.Shim {
+		return e.askRelease(env, WithChdir(chdir, []string{"version"}))
+	}
 	info, err := os.Stat(e.Path)
 	if err != nil {
 		return Release{}, err
@@ -37,28 +38,26 @@ func (e Engine) Release(ctx context.Context) (Release, error) {
 	if known, ok := cache.Get(key); ok {
 		return e.parseBanner(known)
 	}
-	out, err := e.askVersion(ctx)
-	if err != nil {
-		return Release{}, err
-	}
-	r, err := e.parseBanner(out)
-	if err == nil && e.whole {
+	r, err := e.askRelease(env, []string{"version"})
+	if err == nil {
 		cache.Put(key, []byte(r.String()))
 	}
 	return r, err
 }
 
-func (e Engine) askVersion(ctx context.Context) ([]byte, error) {
-	cmd := exec.CommandContext(ctx, e.Path, "version")
-	// Left alone, Terraform would look for updates and both would write logs.
-	cmd.Env = With(Without(e.Environ(), append(ArgVariables("version"), "TF_LOG", "TF_LOG_CORE", "TF_LOG_PATH")...), "CHECKPOINT_DISABLE=1")
+func (e Engine) askRelease(env Env, args []string) (Release, error) {
+	// Left alone, Terraform would look for updates, and both engines would write logs.
+	env = env.Without(ArgVariables("version")...).Without("TF_LOG", "TF_LOG_CORE", "TF_LOG_PATH").With("CHECKPOINT_DISABLE=1")
+
+	cmd := exec.Command(e.Path, args...)
+	cmd.Env = e.Environ(env)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return nil, fmt.Errorf("running %s version: %w\n%s", e.Path, err, bytes.TrimSpace(stderr.Bytes()))
+		return Release{}, fmt.Errorf("running %s version: %w\n%s", e.Path, err, bytes.TrimSpace(stderr.Bytes()))
 	}
-	return out, nil
+	return e.parseBanner(out)
 }
 
 func (e Engine) parseBanner(out []byte) (Release, error) {
@@ -67,14 +66,9 @@ func (e Engine) parseBanner(out []byte) (Release, error) {
 		return Release{}, fmt.Errorf("%s is neither OpenTofu nor Terraform; set TAPGUARD_ENGINE to one of them", e.Path)
 	}
 	r := Release{Product: m[1], Version: m[2]}
-	r.major, _ = strconv.Atoi(m[3]) // digits both
+	r.major, _ = strconv.Atoi(m[3]) // the pattern admits only digits
 	r.minor, _ = strconv.Atoi(m[4])
 	return r, nil
-}
-
-// LikelyTofu guesses at the product without running the engine.
-func (e Engine) LikelyTofu() bool {
-	return strings.Contains(filepath.Base(e.file)+filepath.Base(e.Path), "tofu")
 }
 
 // Tofu reports whether the engine is OpenTofu.
@@ -92,10 +86,11 @@ func (r Release) String() string { return r.Product + " v" + r.Version }
 
 // since reports whether the release is at least 1.tofu or 1.terraform.
 func (r Release) since(tofu, terraform int) bool {
+	minor := terraform
 	if r.Tofu() {
-		terraform = tofu
+		minor = tofu
 	}
-	return r.major > 1 || r.major == 1 && r.minor >= terraform
+	return r.major > 1 || r.major == 1 && r.minor >= minor
 }
 
 // Supported returns an error if tf cannot patch or guard with this release.
@@ -110,9 +105,18 @@ func (r Release) Supported() error {
 func (r Release) ReadsTofuFiles() bool { return r.Tofu() && r.since(8, 0) }
 
 // ShowTakesVariables reports whether "show" accepts -var and -var-file, which
-// it needs to open an encrypted plan.
-func (r Release) ShowTakesVariables() bool { return r.Tofu() && r.since(8, 0) }
+// it needs to open an encrypted plan and to evaluate a module's source.
+func (r Release) ShowTakesVariables() bool { return r.since(8, 15) }
 
 // ApplyTakesVariables reports whether "apply PLANFILE" accepts -var and
 // -var-file. The releases that accept them also need them.
 func (r Release) ApplyTakesVariables() bool { return r.since(11, 10) }
+
+// ShimSetting returns the variable that makes tenv, tfenv and tofuenv run this
+// release, whichever directory they are started for.
+func (r Release) ShimSetting() string {
+	if r.Tofu() {
+		return "TOFUENV_TOFU_VERSION=" + r.Version
+	}
+	return "TFENV_TERRAFORM_VERSION=" + r.Version
+}

@@ -47,7 +47,10 @@ var routes = map[string]route{
 	"input":          {steps: PlanStep | ApplyStep},
 	"allow-deferral": {steps: PlanStep | ApplyStep},
 
+	"suppress-forget-errors": {steps: ApplyStep, only: []string{"apply", "destroy"}},
+
 	// How to print.
+	"json-into":            {steps: PlanStep | ApplyStep, valued: true},
 	"json":                 {steps: PlanStep | ApplyStep},
 	"show-sensitive":       {steps: PlanStep | ApplyStep},
 	"deprecation":          {steps: PlanStep | ApplyStep, valued: true, view: true},
@@ -73,12 +76,12 @@ func RoutesFlag(name string) bool {
 	return ok
 }
 
-// For returns the flags that belong to a step. Unknown flags go to the plan,
-// where the engine acts on them or refuses them before anything changes.
+// For returns the flags that belong to a step. A flag that tf does not know goes
+// to both, so that the engine acts on it or refuses it before anything changes.
 func (fs Flags) For(step Step) Flags {
 	return fs.where(func(f Flag) bool {
 		rule, known := routes[f.Name]
-		return rule.steps&step != 0 || !known && step == PlanStep
+		return rule.steps&step != 0 || !known
 	})
 }
 

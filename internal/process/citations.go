@@ -51,7 +51,8 @@ func (c *Citations) Scan(text []byte) {
 
 func (c *Citations) add(file string, digits []byte) {
 	line, err := strconv.Atoi(string(digits))
-	if place := (Place{file, line}); err == nil && len(c.Places) < maxPlaces && !slices.Contains(c.Places, place) {
+	place := Place{file, line}
+	if err == nil && len(c.Places) < maxPlaces && !slices.Contains(c.Places, place) {
 		c.Places = append(c.Places, place)
 	}
 }

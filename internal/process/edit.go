@@ -19,6 +19,8 @@ const (
 	// JSON marks the output as the event stream that continues a plan's. The
 	// events that the plan has sent already are dropped.
 	JSON
+	// HoldStale keeps back the error that the plan is stale, for a caller that will plan again.
+	HoldStale
 )
 
 var applySummary = regexp.MustCompile(`^Apply complete! Resources: (?:\d+ imported, )?\d+ added, \d+ changed, (\d+ destroyed)(?:, \d+ forgotten)?\.`)
@@ -28,6 +30,7 @@ type Editor struct {
 	edit       Edit
 	summarised bool
 	reset      bool
+	stale      staleFilter
 }
 
 // NewEditor returns an Editor for a new stream.
@@ -38,10 +41,14 @@ func (e *Editor) Lines(text []byte) []byte {
 	var out []byte
 	for line := range bytes.Lines(text) {
 		if e.edit&JSON != 0 {
-			out = append(out, e.event(line)...)
+			line = e.event(line)
 		} else {
-			out = append(out, e.human(line)...)
+			line = e.human(line)
 		}
+		if e.edit&HoldStale != 0 {
+			line = e.stale.pass(line)
+		}
+		out = append(out, line...)
 	}
 	return out
 }
@@ -73,7 +80,8 @@ func (e *Editor) event(line []byte) []byte {
 	if json.Unmarshal(line, &event) != nil {
 		return line
 	}
-	switch destroy := e.edit&AsDestroy != 0; {
+	destroy := e.edit&AsDestroy != 0
+	switch {
 	case event.Type == "version", event.Type == "planned_change", event.Type == "planned_action_invocation":
 		return nil
 	case event.Type == "outputs" && destroy:

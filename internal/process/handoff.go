@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"sync"
 	"syscall"
@@ -15,31 +16,41 @@ import (
 
 const handoffVariable = "TAPGUARD_HANDOFF"
 
-// A Launcher starts program with env through a library that has process
-// handling of its own, and waits for it. The last argument that it gives the
-// program is appended to the command's arguments.
-type Launcher func(ctx context.Context, program string, env map[string]string) error
+// A Launcher starts a command through a library that has process handling of its own.
+type Launcher interface {
+	// Launch has the library start program with env, and waits for it.
+	Launch(ctx context.Context, program string, env map[string]string) error
+	// Arguments returns the command's arguments, given those that the library chose.
+	Arguments(chosen []string) []string
+}
 
 // orders tell the hand-off what to become.
 type orders struct {
-	Path      string
-	Args, Env []string
-	Group     int
-	Stdio     [3]int
+	Path  string
+	Env   []string
+	Group int
+	Stdio [3]int
 }
 
-// HandOff is Run for a command that launch starts. c.Hold must be set.
+// A greeting is the hand-off's answer to its orders.
+type greeting struct {
+	PID  int
+	Args []string // as the library gave them
+}
+
+// HandOff is Run for a command that a launcher starts. The launcher's arguments
+// follow c.Args. c.Hold must be set.
 //
 // terraform-exec kills the engine when its parent dies, puts it in a process
 // group of its own, reads its output through pipes, and drops TF_WORKSPACE,
 // TF_LOG and more from its environment. So the program that it is given is tf
 // itself, which undoes all of that and then becomes the engine.
-func (s *Supervisor) HandOff(c Command, stdio [3]*os.File, launch Launcher) (int, error) {
+func (s *Supervisor) HandOff(c Command, stdio [3]*os.File, launcher Launcher) (int, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return 0, err
 	}
-	o := orders{Path: c.Path, Args: c.Args, Env: c.Env, Group: syscall.Getpgrp()}
+	o := orders{Path: c.Path, Env: c.Env, Group: syscall.Getpgrp()}
 	// Whatever else tf starts would inherit these too, and keep the engine's
 	// output open. So they are closed as soon as the hand-off has them.
 	var lent []int
@@ -68,10 +79,12 @@ func (s *Supervisor) HandOff(c Command, stdio [3]*os.File, launch Launcher) (int
 	greeted := make(chan error, 1)
 	go func() {
 		defer near.Close() //nolint:errcheck // closing it is what dismisses a hand-off that is not let through
-		greeted <- s.greet(near, o, reclaim)
+		greeted <- s.greet(near, o, reclaim, func(chosen []string) []string {
+			return slices.Concat(c.Args, launcher.Arguments(chosen))
+		})
 	}()
 	// Never cancelled: terraform-exec kills the engine a minute after that.
-	launchErr := launch(context.Background(), self, map[string]string{
+	launchErr := launcher.Launch(context.Background(), self, map[string]string{
 		roleVariable:    "handoff",
 		handoffVariable: strconv.Itoa(pair[1]),
 	})
@@ -89,14 +102,15 @@ func (s *Supervisor) HandOff(c Command, stdio [3]*os.File, launch Launcher) (int
 }
 
 // greet sends the orders and waits until the hand-off is back in tf's process
-// group. Only then, and only if no signal has come, may it start the engine.
-func (s *Supervisor) greet(conn *os.File, o orders, started func()) error {
-	var pid int
+// group. Only then, and only if no signal has come, is it sent the arguments
+// with which to start the engine.
+func (s *Supervisor) greet(conn *os.File, o orders, started func(), arguments func([]string) []string) error {
+	var g greeting
 	enc := gob.NewEncoder(conn)
 	if err := enc.Encode(o); err != nil {
 		return err
 	}
-	if err := gob.NewDecoder(conn).Decode(&pid); err != nil {
+	if err := gob.NewDecoder(conn).Decode(&g); err != nil {
 		return err
 	}
 	started()
@@ -105,11 +119,11 @@ func (s *Supervisor) greet(conn *os.File, o orders, started func()) error {
 			s.cancel(ErrInterrupted) // a signal to the group is on its way to tf
 			return nil, ErrInterrupted
 		}
-		child, err := os.FindProcess(pid)
+		child, err := os.FindProcess(g.PID)
 		if err != nil {
 			return nil, err
 		}
-		return child, enc.Encode(true)
+		return child, enc.Encode(arguments(g.Args))
 	})
 }
 
@@ -134,10 +148,11 @@ func becomeEngine() error {
 	if err := syscall.Setpgid(0, o.Group); err != nil {
 		return err
 	}
-	if err := gob.NewEncoder(conn).Encode(os.Getpid()); err != nil {
+	if err := gob.NewEncoder(conn).Encode(greeting{os.Getpid(), os.Args[1:]}); err != nil {
 		return err
 	}
-	if err := dec.Decode(new(bool)); err != nil {
+	var args []string
+	if err := dec.Decode(&args); err != nil {
 		return err
 	}
 	if err := outliveParent(); err != nil {
@@ -149,6 +164,5 @@ func becomeEngine() error {
 		}
 		syscall.CloseOnExec(from)
 	}
-	argv := append(append([]string{o.Path}, o.Args...), os.Args[len(os.Args)-1])
-	return syscall.Exec(o.Path, argv, o.Env)
+	return syscall.Exec(o.Path, append([]string{o.Path}, args...), o.Env)
 }

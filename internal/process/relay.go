@@ -1,7 +1,7 @@
 package process
 
 import (
-	"bytes"
+	"crypto/rand"
 	"encoding/gob"
 	"errors"
 	"io"
@@ -27,6 +27,9 @@ type Relay struct {
 
 	cmd    *exec.Cmd
 	report *os.File
+	// endMark is what tf writes after the engine's last output. The end of the pipe
+	// would not do, since a background process that the engine started may hold it.
+	endMark string
 }
 
 // Relayed is what a relay saw.
@@ -34,6 +37,8 @@ type Relayed struct {
 	Cited []Place
 	// Broken is set if the reader of tf's output went away.
 	Broken bool
+	// Stale is the engine's complaint of a stale plan, if [HoldStale] held it back.
+	Stale []byte
 }
 
 // BrokenPipe is the exit code of a program that wrote to a closed pipe.
@@ -46,45 +51,57 @@ const (
 	stderrFD
 )
 
-// StartRelay starts a relay that applies edit to the engine's stdout.
-func StartRelay(edit Edit) (*Relay, error) {
-	shared := sameFile(os.Stdout, os.Stderr)
-	cmd, err := helper("relay", strconv.Itoa(int(edit)), strconv.FormatBool(shared))
+// StartRelay starts a relay to stdout and stderr that makes the given edit.
+func StartRelay(stdout, stderr *os.File, edit Edit) (*Relay, error) {
+	shared := sameFile(stdout, stderr)
+	token := rand.Text()
+	cmd, err := helper("relay", strconv.Itoa(int(edit)), strconv.FormatBool(shared), token)
 	if err != nil {
 		return nil, err
 	}
-	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	cmd.Stdout, cmd.Stderr = stdout, stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	r := &Relay{cmd: cmd}
+	r := &Relay{cmd: cmd, endMark: endMark(token)}
 
 	// Descriptors opened before a failure are left to tf's exit, which follows.
-	var report, out, errOut *os.File
-	if r.report, report, err = os.Pipe(); err != nil {
+	var report, out *os.File
+	r.report, report, err = os.Pipe()
+	if err != nil {
 		return nil, err
 	}
-	if out, r.Stdout, err = channelLike(os.Stdout); err != nil {
+	out, r.Stdout, err = channelLike(stdout)
+	if err != nil {
 		return nil, err
 	}
-	cmd.ExtraFiles, r.Stderr = []*os.File{report, out}, r.Stdout
+	cmd.ExtraFiles = []*os.File{report, out}
+	r.Stderr = r.Stdout
 	if !shared {
-		if errOut, r.Stderr, err = channelLike(os.Stderr); err != nil {
+		out, r.Stderr, err = channelLike(stderr)
+		if err != nil {
 			return nil, err
 		}
-		cmd.ExtraFiles = append(cmd.ExtraFiles, errOut)
+		cmd.ExtraFiles = append(cmd.ExtraFiles, out)
 	}
 	err = cmd.Start()
 	closeAll(cmd.ExtraFiles...)
 	return r, err
 }
 
-// Wait returns once all output is delivered. The engine must have ended.
+// endMark starts with a byte that text does not have, so that no prompt is held
+// back for looking like its start.
+func endMark(token string) string { return "\x00" + token }
+
+// Wait returns once all of the engine's output is delivered. The engine must have ended.
 func (r *Relay) Wait() Relayed {
-	closeAll(r.Stdout, r.Stderr)
-	// A relay that was killed reports nothing, which costs only hints.
+	// These steps fail only if the relay was killed, which costs hints and nothing else.
+	_, _ = r.Stdout.WriteString(r.endMark)
+	if r.Stderr != r.Stdout {
+		_, _ = r.Stderr.WriteString(r.endMark)
+	}
 	var seen Relayed
 	_ = gob.NewDecoder(r.report).Decode(&seen)
-	_ = r.cmd.Wait()
-	closeAll(r.report)
+	closeAll(r.Stdout, r.Stderr, r.report)
+	go r.cmd.Wait() //nolint:errcheck // it ends with the last process that holds its pipes
 	return seen
 }
 
@@ -94,7 +111,8 @@ func channelLike(f *os.File) (read, write *os.File, err error) {
 	if !term.IsTerminal(int(f.Fd())) {
 		return os.Pipe()
 	}
-	if read, write, err = pty.Open(); err != nil {
+	read, write, err = pty.Open()
+	if err != nil {
 		return nil, nil, err
 	}
 	_, err = term.MakeRaw(int(write.Fd())) // the real terminal translates line ends
@@ -115,52 +133,34 @@ func closeAll(files ...*os.File) {
 
 func relayMain() int {
 	signal.Ignore(syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE, syscall.SIGTTOU)
-	edit, _ := strconv.Atoi(os.Args[1]) // both written by StartRelay
+	// StartRelay wrote the arguments.
+	edit, _ := strconv.Atoi(os.Args[1])
 	shared, _ := strconv.ParseBool(os.Args[2])
+	mark := endMark(os.Args[3])
 
+	sources := []*os.File{os.NewFile(stdoutFD, "stdout")}
 	var out, errOut Relayed
-	var wg sync.WaitGroup
+	var pumps sync.WaitGroup
 	if !shared {
-		wg.Go(func() { errOut = pump(os.Stderr, os.NewFile(stderrFD, "stderr"), Verbatim) })
+		stderr := os.NewFile(stderrFD, "stderr")
+		sources = append(sources, stderr)
+		pumps.Go(func() { errOut = pump(os.Stderr, upTo(mark, stderr), Edit(edit)&HoldStale) })
 	}
-	out = pump(os.Stdout, os.NewFile(stdoutFD, "stdout"), Edit(edit))
-	wg.Wait()
-	seen := Relayed{Cited: append(out.Cited, errOut.Cited...), Broken: out.Broken || errOut.Broken}
-	if gob.NewEncoder(os.NewFile(reportFD, "report")).Encode(seen) != nil {
-		return 1
-	}
-	return 0
-}
+	out = pump(os.Stdout, upTo(mark, sources[0]), Edit(edit))
+	pumps.Wait()
 
-// pump copies src to dst until src ends. A line that has no end yet, such as a
-// prompt, is passed on at once unless there is an edit to make.
-func pump(dst io.Writer, src io.Reader, edit Edit) Relayed {
-	var seen Relayed
-	var citations Citations
-	editor := NewEditor(edit)
-	var pending []byte
-	chunk := make([]byte, 64<<10)
-	for done := false; !done; {
-		n, err := src.Read(chunk)
-		done = err != nil // a terminal ends with EIO, a pipe with EOF
-		pending = append(pending, chunk[:n]...)
-		whole := len(pending)
-		if !done {
-			whole = 0
-			if i := bytes.LastIndexByte(chunk[:n], '\n'); i >= 0 {
-				whole = len(pending) - n + i + 1
-			}
-		}
-		text := chunk[:n]
-		if edit != Verbatim {
-			text = editor.Lines(pending[:whole])
-		}
-		if _, err := dst.Write(text); errors.Is(err, syscall.EPIPE) {
-			seen.Broken = true
-		}
-		citations.Scan(pending[:whole])
-		pending = pending[whole:]
+	// Whoever reads tf's output waits for its last holder, so let go before tf can end.
+	closeAll(os.Stdout, os.Stderr)
+	_ = gob.NewEncoder(os.NewFile(reportFD, "report")).Encode(Relayed{ // fails if tf was killed
+		Cited:  append(out.Cited, errOut.Cited...),
+		Broken: out.Broken || errOut.Broken,
+		Stale:  append(out.Stale, errOut.Stale...),
+	})
+
+	// A background process that still writes must not die of a broken pipe.
+	for _, source := range sources {
+		pumps.Go(func() { _, _ = io.Copy(io.Discard, source) })
 	}
-	seen.Cited = citations.Places
-	return seen
+	pumps.Wait()
+	return 0
 }

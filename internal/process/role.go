@@ -3,7 +3,10 @@
 // able to finish writing state whatever happens to tf.
 //
 // Three small jobs need a process of their own. tf starts its own executable
-// for them: see the witness, the relay and the hand-off.
+// for them. The witness tells who else has received a signal. The [Relay] carries
+// the engine's output, and edits it so that a plan and its apply read as the one
+// command that was typed. The hand-off frees the engine from terraform-exec's
+// process handling.
 package process
 
 import (
@@ -21,9 +24,9 @@ var roles = map[string]func() int{
 	"handoff": handoffMain,
 }
 
-// A helper runs from init, where the main goroutine is still on the thread
-// that the parent forked, which the witness and the hand-off both rely on. It
-// also spares them the start-up of the packages that sort after this one.
+// A helper runs from init, because the main goroutine is then still on the thread
+// that the parent forked. The witness and the hand-off both rely on that. It also
+// spares the helpers the start-up of the packages that are initialised later.
 func init() {
 	role := os.Getenv(roleVariable)
 	if run, ok := roles[role]; ok {

@@ -1,6 +1,7 @@
 package process
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,10 +11,15 @@ import (
 	"os/signal"
 	"sync"
 	"syscall"
+	"time"
 )
 
 // ErrInterrupted is returned in place of starting a command after a signal.
 var ErrInterrupted = errors.New("interrupted")
+
+// drainTime is how long output is read into a buffer after the command has ended.
+// A background process that the command started can hold the pipe for ever.
+const drainTime = 3 * time.Second
 
 // A Command is one run of the engine, from tf's own working directory.
 type Command struct {
@@ -30,7 +36,7 @@ type Command struct {
 
 // A Supervisor runs one command at a time and owns tf's signals meanwhile.
 type Supervisor struct {
-	ctx     context.Context // the supervisor is this context's source
+	ctx     context.Context // cancelled by the first signal
 	cancel  context.CancelCauseFunc
 	signals chan os.Signal
 
@@ -114,7 +120,11 @@ func (s *Supervisor) release() {
 func (s *Supervisor) Run(c Command) (int, error) {
 	// Never cancelled: killing the engine would leave resources unrecorded.
 	cmd := exec.CommandContext(context.Background(), c.Path, c.Args...)
-	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Env, c.Stdin, c.Stdout, c.Stderr
+	cmd.Env = c.Env
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, c.Stdout, c.Stderr
+	if _, buffered := c.Stdout.(*bytes.Buffer); buffered {
+		cmd.WaitDelay = drainTime
+	}
 	err := s.adopt(func() (*os.Process, error) {
 		if c.Hold != nil {
 			// Not ExtraFiles, which would cover the user's own descriptor 3.
@@ -131,7 +141,11 @@ func (s *Supervisor) Run(c Command) (int, error) {
 		return 0, err
 	}
 	defer s.release()
-	return exitCode(cmd.Wait())
+	err = cmd.Wait()
+	if errors.Is(err, exec.ErrWaitDelay) {
+		return 0, nil
+	}
+	return exitCode(err)
 }
 
 // inheritable duplicates f onto a descriptor that stays open across exec.

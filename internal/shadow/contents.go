@@ -2,7 +2,6 @@ package shadow
 
 import (
 	"encoding/json"
-	"os"
 	"path/filepath"
 
 	"github.com/tapguard/tapguard/internal/tfconfig"
@@ -37,7 +36,7 @@ func (t *Tree) contents(dir tfconfig.Dir, cfg *tfconfig.Config) (map[string][]by
 		if files[manifestPath(dir)], err = json.Marshal(manifest); err != nil {
 			return nil, err
 		}
-		if filepath.IsAbs(os.Getenv("TF_DATA_DIR")) {
+		if filepath.IsAbs(dir.Env.Get("TF_DATA_DIR")) {
 			t.Env = []string{"TF_DATA_DIR=" + t.Path(dir.Data())}
 		}
 	}

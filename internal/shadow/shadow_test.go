@@ -43,7 +43,7 @@ func read(path string) string {
 
 func build(t *testing.T) (*Tree, tfconfig.Dir) {
 	t.Helper()
-	dir, err := tfconfig.OpenDir(t.TempDir())
+	dir, err := tfconfig.OpenDir(t.TempDir(), nil)
 	if err != nil {
 		t.Fatal(err)
 	}

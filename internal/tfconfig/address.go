@@ -26,7 +26,8 @@ func ParseAddress(s string) (Address, bool) {
 	// It is pairs of names, each pair with at most one key after it.
 	for rest := a.traversal; len(rest) >= 2; {
 		pair := namesIn(rest[:2])
-		if rest = rest[2:]; len(rest) > 0 && len(namesIn(rest[:1])) == 0 {
+		rest = rest[2:]
+		if len(rest) > 0 && len(namesIn(rest[:1])) == 0 {
 			rest = rest[1:]
 		}
 		switch {

@@ -1,7 +1,6 @@
 package tfconfig
 
 import (
-	"os"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -18,30 +17,64 @@ type Config struct {
 	Patched   []patcher.Patched // only the files that changed
 	Blocks    int               // how many blocks the rules changed
 
+	// OriginalIndex and Index look things up in Original and in Modules. Between
+	// them they parse each text at most once.
+	OriginalIndex, Index *Index
+
+	// RuleFaults are the errors of the rule files themselves: one cannot be read,
+	// or is malformed. Unlike the others, they do not depend on the configuration
+	// or on what the rules take from the environment.
+	RuleFaults hcl.Diagnostics
+
 	patches []patcher.File // what json_patch operations read
 }
 
-// Load reads the modules of the rules' directory, and applies the rules. With tofu
-// it chooses files as OpenTofu does, otherwise as Terraform does. The Config is
-// never nil, so that [Config.Sources] can render the diagnostics.
-func Load(r Rules, tofu bool) (*Config, hcl.Diagnostics) {
+// TofuFiles reports whether the engine reads .tofu files. Finding out can start
+// a process, so it is called only for a module that has such a file.
+type TofuFiles func() (bool, error)
+
+// Load reads the modules of the rules' directory, and applies the rules. The Config
+// is never nil, so that [Config.Sources] can render the diagnostics.
+func Load(r Rules, tofu TofuFiles) (*Config, hcl.Diagnostics) {
 	tree := readTree(r.dir, tofu)
-	c := &Config{Dir: r.dir, RuleFiles: r.Files, Original: tree.modules, Modules: tree.modules}
+	c := &Config{Dir: r.dir.Path, RuleFiles: r.Files, Original: tree.modules, Modules: tree.modules}
+	diags := c.applyRules(r, tree)
+	c.OriginalIndex = NewIndex(c.Original)
+	c.Index = c.OriginalIndex.with(c.Patched)
+	return c, diags
+}
+
+// NoRules stands for the rules of dir where they have no bearing.
+func NoRules(dir Dir) Rules { return Rules{dir: dir} }
+
+func (c *Config) applyRules(r Rules, tree *tree) hcl.Diagnostics {
 	diags := slices.Concat(r.Diags, tree.diags)
-	if diags.HasErrors() || len(c.RuleFiles) == 0 {
-		return c, diags
+	if r.Diags.HasErrors() || len(r.Files) == 0 {
+		c.RuleFaults = r.Diags
+		return diags
 	}
 
-	rules, more := patcher.Parse(c.RuleFiles, patcher.Inputs{LookupEnv: os.LookupEnv, ReadFile: c.readPatch})
-	if diags = diags.Extend(more); diags.HasErrors() {
-		return c, diags
+	rules, parsing := patcher.Parse(r.Files, patcher.Inputs{LookupEnv: r.dir.Env.Lookup, ReadFile: c.readPatch})
+	c.RuleFaults = slices.DeleteFunc(slices.Clone(parsing), isNoRuleFault)
+	diags = diags.Extend(parsing)
+	if diags.HasErrors() {
+		return diags
 	}
-	result, more := rules.Apply(c.Original)
-	if diags = diags.Extend(tree.missing).Extend(more); diags.HasErrors() {
-		return c, diags
+
+	result, applying := rules.Apply(c.Original)
+	diags = diags.Extend(tree.missing).Extend(applying)
+	if diags.HasErrors() {
+		return diags
 	}
-	c.Patched, c.Blocks, c.Modules = result.Files, result.Blocks, withPatches(c.Original, result.Files)
-	return c, diags
+	c.Patched = result.Files
+	c.Blocks = result.Blocks
+	c.Modules = withPatches(c.Original, result.Files)
+	return diags
+}
+
+// isNoRuleFault picks out warnings, and the errors about what a rule takes from outside its file.
+func isNoRuleFault(d *hcl.Diagnostic) bool {
+	return d.Severity != hcl.DiagError || d.Summary == "Environment variable not set" || d.Summary == "Cannot read the JSON patch"
 }
 
 func (c *Config) readPatch(name string) ([]byte, error) {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tapguard/tapguard/patcher"
 )
@@ -15,8 +16,6 @@ import (
 // tempTree writes files, given as name and text in turn. A text "-> TARGET" makes a link.
 func tempTree(t *testing.T, files ...string) string {
 	t.Helper()
-	t.Setenv(rulesVariable, "")
-	t.Setenv("TF_DATA_DIR", "")
 	dir := t.TempDir()
 	for i := 0; i < len(files); i += 2 {
 		name, text := filepath.Join(dir, files[i]), files[i+1]
@@ -33,6 +32,13 @@ func tempTree(t *testing.T, files ...string) string {
 	return dir
 }
 
+// load reads dir as OpenTofu would, in the given environment.
+func load(dir string, env ...string) (*Config, hcl.Diagnostics) {
+	return Load(ReadRules(Dir{Path: dir, Env: env}), answer(true))
+}
+
+func answer(tofu bool) TofuFiles { return func() (bool, error) { return tofu, nil } }
+
 func names(files []patcher.File) string {
 	var list []string
 	for _, f := range files {
@@ -48,8 +54,7 @@ func call(name, source string) string {
 func TestRuleFileOrder(t *testing.T) {
 	dir := tempTree(t, "tap.hcl", "", "z_tap.hcl", "", "a_tap.hcl", "", "other.hcl", "", "dir_tap.hcl/x", "", ".#a_tap.hcl", "-> nowhere",
 		"ci/tap.hcl", "", "ci/x_tap.hcl", "", "ci/notes.hcl", "", "one.rules", "")
-	t.Setenv(rulesVariable, "one.rules::ci:./tap.hcl:"+filepath.Join(dir, "ci"))
-	files, diags := ruleFiles(dir)
+	files, diags := ruleFiles(dir, "one.rules::ci:./tap.hcl:"+filepath.Join(dir, "ci"))
 	if got, want := names(files), "a_tap.hcl z_tap.hcl tap.hcl one.rules ci/x_tap.hcl ci/tap.hcl"; got != want || diags != nil {
 		t.Errorf("got %q and %v, want %q", got, diags, want)
 	}
@@ -58,8 +63,7 @@ func TestRuleFileOrder(t *testing.T) {
 func TestRulesNeverLapseUnnoticed(t *testing.T) {
 	for entry, want := range map[string]string{"absent.hcl": "absent.hcl", "empty": "holds no tap.hcl", "broken": "broken/tap.hcl", "/dev/zero": "limit of 4 MiB"} {
 		dir := tempTree(t, "empty/policy.hcl", "", "broken/tap.hcl", "-> nowhere")
-		t.Setenv(rulesVariable, entry)
-		if _, diags := ruleFiles(dir); !diags.HasErrors() || !strings.Contains(diags.Error(), want) {
+		if _, diags := ruleFiles(dir, entry); !diags.HasErrors() || !strings.Contains(diags.Error(), want) {
 			t.Errorf("%s: got %v, want %q", entry, diags, want)
 		}
 	}
@@ -69,8 +73,8 @@ func TestEachEngineChoosesItsFiles(t *testing.T) {
 	dir := tempTree(t, "a.tf", "", "a.tofu", "", "a.tf.json", "{}", "b.tf.json", "{}", "b.tofu.json", "{}", "c.tofu", "",
 		".hidden.tf", "", "d.tf~", "", "e.tf/inside", "", "f.tftest.hcl", "", "g.tfvars.json", "{}")
 	for tofu, want := range map[bool]string{true: "a.tf.json a.tofu b.tofu.json c.tofu", false: "a.tf a.tf.json b.tf.json"} {
-		if modules, diags := Modules(dir, tofu); names(modules[0].Files) != want || diags != nil {
-			t.Errorf("tofu=%t: got %q and %v, want %q", tofu, names(modules[0].Files), diags, want)
+		if c, diags := Load(NoRules(Dir{Path: dir}), answer(tofu)); names(c.Modules[0].Files) != want || diags != nil {
+			t.Errorf("tofu=%t: got %q and %v, want %q", tofu, names(c.Modules[0].Files), diags, want)
 		}
 	}
 }
@@ -89,8 +93,7 @@ func TestModuleTree(t *testing.T) {
 		"live/data/modules/git/sub/main.tf", "",
 		"live/old/main.tf", "",
 		"shared/main.tf", "")
-	t.Setenv("TF_DATA_DIR", "data")
-	tree := readTree(filepath.Join(dir, "live"), true)
+	tree := readTree(Dir{Path: filepath.Join(dir, "live"), Env: []string{"TF_DATA_DIR=data"}}, answer(true))
 	got := map[string][]string{}
 	for _, m := range tree.modules {
 		got[m.Dir] = m.Calls
@@ -113,14 +116,14 @@ func TestModuleTreeIsBounded(t *testing.T) {
 		next := fmt.Sprintf(`"../%d"`, i+1)
 		files = append(files, fmt.Sprintf("%d/main.tf", i), call("a", next)+call("b", next))
 	}
-	if _, diags := Modules(tempTree(t, files...), true); !strings.Contains(diags.Error(), "limit of 100000") {
+	if _, diags := load(tempTree(t, files...)); !strings.Contains(diags.Error(), "limit of 100000") {
 		t.Errorf("got %.200v", diags)
 	}
 }
 
 func TestWithoutRulesSyntaxIsTheEnginesBusiness(t *testing.T) {
 	dir := tempTree(t, "main.tf", "module \"a\" {\n  source = [\n")
-	if c, diags := Load(ReadRules(dir), true); diags != nil || names(c.Modules[0].Files) != "main.tf" {
+	if c, diags := load(dir); diags != nil || names(c.Modules[0].Files) != "main.tf" {
 		t.Errorf("got %v", diags)
 	}
 }
@@ -130,7 +133,7 @@ func TestOversizedFileIsRefused(t *testing.T) {
 	if err := os.Truncate(filepath.Join(dir, "main.tf"), 1<<40); err != nil {
 		t.Fatal(err)
 	}
-	if _, diags := Load(ReadRules(dir), true); !strings.Contains(diags.Error(), "main.tf: the file is larger than the limit of 64 MiB") {
+	if _, diags := load(dir); !strings.Contains(diags.Error(), "main.tf: the file is larger than the limit of 64 MiB") {
 		t.Errorf("got %v", diags)
 	}
 }
@@ -139,8 +142,7 @@ func TestLoad(t *testing.T) {
 	const original = "resource \"t\" \"x\" {}\nlocals {}\n"
 	dir := tempTree(t, "main.tf", original, "ci/patch.json", `[{"op": "add", "path": "/a", "value": 1}]`,
 		"ci/tap.hcl", "resource \"t\" {\n  json_patch {\n    file = \"patch.json\"\n  }\n}\n")
-	t.Setenv(rulesVariable, "ci")
-	c, diags := Load(ReadRules(dir), true)
+	c, diags := load(dir, rulesVariable+"=ci")
 	if diags != nil {
 		t.Fatal(diags)
 	}

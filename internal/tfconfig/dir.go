@@ -7,37 +7,43 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/tapguard/tapguard/internal/engine"
 )
 
-// A Dir is the directory that the engine works in, after any -chdir.
+// A Dir is the directory that the engine works in, after any -chdir, as it was
+// when the run began.
 type Dir struct {
 	// Path is absolute and free of symbolic links.
 	Path string
 	// Logical is the same directory as the engine's abspath() spells it, which
 	// is through the links by which the user's shell got there.
 	Logical string
+	// Env is the environment in which the directory is read.
+	Env engine.Env
+
+	Workspace string
+	Backend   Backend
 }
 
 // OpenDir resolves chdir, which may be empty, against the current directory.
-func OpenDir(chdir string) (Dir, error) {
+func OpenDir(chdir string, env engine.Env) (Dir, error) {
 	cwd, err := os.Getwd()
 	if err != nil {
 		return Dir{}, err
 	}
-	target := chdir
-	if !filepath.IsAbs(chdir) {
-		target = cwd + string(filepath.Separator) + chdir // not Join: ".." follows links
-	}
-	path, err := filepath.EvalSymlinks(target)
+	path, err := filepath.EvalSymlinks(resolve(cwd, chdir))
 	if err != nil {
 		return Dir{}, fmt.Errorf("handling -chdir: %w", err)
 	}
-	dir := Dir{Path: path, Logical: path}
-	if pwd := os.Getenv("PWD"); filepath.IsAbs(pwd) {
+	dir := Dir{Path: path, Logical: path, Env: env}
+	if pwd := env.Get("PWD"); filepath.IsAbs(pwd) {
 		if resolved, _ := filepath.EvalSymlinks(pwd); resolved == path {
 			dir.Logical = pwd
 		}
 	}
+	dir.Workspace = dir.SelectedWorkspace()
+	dir.Backend = dir.readBackend()
 	return dir, nil
 }
 
@@ -51,16 +57,16 @@ func (d Dir) Abs(path string) string {
 
 // Data returns the absolute path of elem in the data directory.
 func (d Dir) Data(elem ...string) string {
-	return filepath.Join(d.Abs(cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform")), filepath.Join(elem...))
+	return filepath.Join(d.Abs(cmp.Or(d.Env.Get("TF_DATA_DIR"), ".terraform")), filepath.Join(elem...))
 }
 
 // LockFile returns the path of the dependency lock file.
 func (d Dir) LockFile() string { return d.Abs(".terraform.lock.hcl") }
 
-// Workspace returns the name of the workspace in use.
-func (d Dir) Workspace() string {
+// SelectedWorkspace returns the workspace that an engine would use if it were started now.
+func (d Dir) SelectedWorkspace() string {
 	selected, _ := os.ReadFile(d.Data("environment")) // the engine, too, takes any failure for "default"
-	return cmp.Or(os.Getenv("TF_WORKSPACE"), strings.TrimSpace(string(selected)), "default")
+	return cmp.Or(d.Env.Get("TF_WORKSPACE"), strings.TrimSpace(string(selected)), "default")
 }
 
 // A Backend is what "init" recorded about where state lives.
@@ -72,9 +78,9 @@ type Backend struct {
 	} `json:"config"`
 }
 
-// Backend returns the initialised backend, which is "local" if there is none.
+// readBackend returns the initialised backend, which is "local" if there is none.
 // A record that cannot be read stops the engine before it touches state.
-func (d Dir) Backend() Backend {
+func (d Dir) readBackend() Backend {
 	var record struct {
 		Backend Backend `json:"backend"`
 	}

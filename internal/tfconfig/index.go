@@ -2,8 +2,10 @@ package tfconfig
 
 import (
 	"bytes"
+	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
@@ -13,42 +15,94 @@ import (
 )
 
 // An Index looks things up in a tree of modules. It parses a file only once it
-// may hold what is asked for, and passes over what does not parse. It is not safe for concurrent use.
+// may hold what is asked for, and passes over what does not parse.
 type Index struct {
-	modules map[string]patcher.Module // by call path
-	parsed  map[string]hcl.Blocks     // by file name
+	modules map[string][]*indexedFile // by call path, override files last
+	files   map[string]*indexedFile   // by name
+}
+
+// An indexedFile is a configuration file that is parsed on first use.
+type indexedFile struct {
+	patcher.File
+	parse func() (hcl.Blocks, hcl.Diagnostics)
+}
+
+var topLevel = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
+	{Type: "resource", LabelNames: []string{"type", "name"}},
+	{Type: "data", LabelNames: []string{"type", "name"}},
+	{Type: "ephemeral", LabelNames: []string{"type", "name"}},
+	{Type: "action", LabelNames: []string{"type", "name"}},
+	{Type: "provider", LabelNames: []string{"name"}},
+	{Type: "module", LabelNames: []string{"name"}},
+	{Type: "variable", LabelNames: []string{"name"}},
+	{Type: "output", LabelNames: []string{"name"}},
+	{Type: "check", LabelNames: []string{"name"}},
+	{Type: "locals"},
+	{Type: "import"},
+	{Type: "terraform"},
+}}
+
+func newIndexedFile(f patcher.File) *indexedFile {
+	return &indexedFile{f, sync.OnceValues(func() (hcl.Blocks, hcl.Diagnostics) {
+		body, diags := ParseFile(f.Name, f.Text)
+		content, _, more := body.PartialContent(topLevel)
+		return content.Blocks, diags.Extend(more)
+	})}
+}
+
+// blocks returns the top-level blocks that could be parsed.
+func (f *indexedFile) blocks() hcl.Blocks {
+	blocks, _ := f.parse()
+	return blocks
+}
+
+// mentions reports whether the file's text has all of the words.
+func (f *indexedFile) mentions(words ...string) bool {
+	return !slices.ContainsFunc(words, func(word string) bool { return !bytes.Contains(f.Text, []byte(word)) })
 }
 
 // NewIndex returns an index of the modules.
 func NewIndex(modules []patcher.Module) *Index {
-	x := &Index{modules: map[string]patcher.Module{}, parsed: map[string]hcl.Blocks{}}
+	x := &Index{modules: map[string][]*indexedFile{}, files: map[string]*indexedFile{}}
 	for _, m := range modules {
-		m.Files = MergeOrder(m.Files)
+		var files []*indexedFile
+		for _, f := range mergeOrder(m.Files) {
+			x.files[f.Name] = newIndexedFile(f)
+			files = append(files, x.files[f.Name])
+		}
 		for _, call := range m.Calls {
-			x.modules[call] = m
+			x.modules[call] = files
 		}
 	}
 	return x
 }
 
-var topLevel = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
-	{Type: "resource", LabelNames: []string{"type", "name"}},
-	{Type: "provider", LabelNames: []string{"name"}},
-	{Type: "module", LabelNames: []string{"name"}},
-	{Type: "variable", LabelNames: []string{"name"}},
-	{Type: "output", LabelNames: []string{"name"}},
-	{Type: "locals"},
-	{Type: "terraform"},
-}}
+// with returns the index of the same modules with some files patched. The two
+// indexes share the other files, and so the work of parsing them.
+func (x *Index) with(patched []patcher.Patched) *Index {
+	if len(patched) == 0 {
+		return x
+	}
+	next := &Index{modules: map[string][]*indexedFile{}, files: maps.Clone(x.files)}
+	for _, p := range patched {
+		next.files[p.Name] = newIndexedFile(p.File)
+	}
+	for call, files := range x.modules {
+		for _, f := range files {
+			next.modules[call] = append(next.modules[call], next.files[f.Name])
+		}
+	}
+	return next
+}
 
 // blocks returns a module's top-level blocks of one type and labels, overrides last.
 func (x *Index) blocks(calls []string, blockType string, labels ...string) hcl.Blocks {
 	var found hcl.Blocks
-	for _, f := range x.modules[strings.Join(calls, ".")].Files {
-		if _, done := x.parsed[f.Name]; !done && !mentions(f.Text, append([]string{blockType}, labels...)) {
+	for _, f := range x.modules[strings.Join(calls, ".")] {
+		if !f.mentions(blockType) || !f.mentions(labels...) {
 			continue
 		}
-		for _, block := range x.parse(f) {
+		for _, block := range f.blocks() {
 			if block.Type == blockType && slices.Equal(block.Labels, labels) {
 				found = append(found, block)
 			}
@@ -57,20 +111,26 @@ func (x *Index) blocks(calls []string, blockType string, labels ...string) hcl.B
 	return found
 }
 
-func mentions(text []byte, words []string) bool {
-	return !slices.ContainsFunc(words, func(word string) bool { return !bytes.Contains(text, []byte(word)) })
+// rootBlocks returns the root module's blocks of one type, from the files that have the word mention.
+func (x *Index) rootBlocks(blockType, mention string) hcl.Blocks {
+	var found hcl.Blocks
+	for _, f := range x.modules[""] {
+		if f.mentions(mention) {
+			found = append(found, f.blocks().OfType(blockType)...)
+		}
+	}
+	return found
 }
 
-func (x *Index) parse(f patcher.File) hcl.Blocks {
-	blocks, done := x.parsed[f.Name]
-	if done {
-		return blocks
-	}
-	body, _ := ParseFile(f.Name, f.Text)
-	content, _, _ := body.PartialContent(topLevel)
-	x.parsed[f.Name] = content.Blocks
-	return content.Blocks
+// rootMentions reports whether a file of the root module has one of the words.
+func (x *Index) rootMentions(words ...string) bool {
+	return slices.ContainsFunc(x.modules[""], func(f *indexedFile) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return f.mentions(word) })
+	})
 }
+
+// source returns the text in a range of one of the files.
+func (x *Index) source(r hcl.Range) string { return string(r.SliceBytes(x.files[r.Filename].Text)) }
 
 // argument returns the expression that the last of the blocks to set it gives an argument, or nil.
 func argument(blocks hcl.Blocks, name string) hcl.Expression {

@@ -52,12 +52,11 @@ func planProject(t *testing.T, engine string) (*tfconfig.Index, *tfconfig.Plan) 
 	}
 	var plan tfjson.Plan
 	must(t, json.Unmarshal(out, &plan))
-	modules, diags := tfconfig.Modules(dir, engine == "tofu")
+	cfg, diags := tfconfig.Load(tfconfig.NoRules(tfconfig.Dir{Path: dir}), func() (bool, error) { return engine == "tofu", nil })
 	if len(diags) > 0 {
 		t.Fatal(diags)
 	}
-	index := tfconfig.NewIndex(modules)
-	return index, index.With(&plan, "default")
+	return cfg.Index, cfg.Index.With(&plan, "default")
 }
 
 func TestLookups(t *testing.T) {

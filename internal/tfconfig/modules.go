@@ -21,18 +21,12 @@ import (
 // maxCalls bounds the module tree, which can double with each level.
 const maxCalls = 100_000
 
-// Modules reads the module in dir and all that it calls, local or installed, the
-// root first. Syntax errors and modules that are not installed are passed over:
-// the engine refuses both.
-func Modules(dir string, tofu bool) ([]patcher.Module, hcl.Diagnostics) {
-	t := readTree(dir, tofu)
-	return t.modules, t.diags
-}
-
-// A tree is the walk from a root module through its calls.
+// A tree is the walk from a root module through its calls, local or installed.
+// It passes over syntax errors and modules that are not installed: the engine refuses both.
 type tree struct {
 	dir       string
-	tofu      bool
+	dataDir   string // as TF_DATA_DIR spells it
+	tofu      TofuFiles
 	installed map[string]installation // by call path
 
 	modules  []patcher.Module
@@ -48,15 +42,22 @@ type tree struct {
 // An installation is a record of the manifest that init writes.
 type installation struct{ Key, Source, Dir string }
 
-func readTree(dir string, tofu bool) *tree {
-	t := &tree{dir: dir, tofu: tofu, index: map[string]int{}, resolved: map[string]string{}}
+func readTree(dir Dir, tofu TofuFiles) *tree {
+	t := &tree{
+		dir:      dir.Path,
+		dataDir:  cmp.Or(dir.Env.Get("TF_DATA_DIR"), ".terraform"),
+		tofu:     tofu,
+		index:    map[string]int{},
+		resolved: map[string]string{},
+	}
 	t.visit(".", "", nil)
 	return t
 }
 
 // visit records that call leads to dir. callers are the directories on the way.
 func (t *tree) visit(dir, call string, callers []string) {
-	if t.calls++; t.calls == maxCalls {
+	t.calls++
+	if t.calls == maxCalls {
 		t.diags = t.diags.Extend(failure("Too many module calls", fmt.Errorf("module.%s is past the limit of %d", call, maxCalls)))
 	}
 	if t.calls >= maxCalls || slices.Contains(callers, dir) {
@@ -64,7 +65,8 @@ func (t *tree) visit(dir, call string, callers []string) {
 	}
 	i, seen := t.index[dir]
 	if !seen {
-		i, t.index[dir] = len(t.modules), len(t.modules)
+		i = len(t.modules)
+		t.index[dir] = i
 		t.read(dir)
 	}
 	t.modules[i].Calls = append(t.modules[i].Calls, call)
@@ -90,7 +92,9 @@ func (t *tree) read(dir string) {
 	files, diags := readChecked(t.dir, names, maxConfigSize)
 	m := patcher.Module{Dir: dir, Files: files}
 	children, _ := m.Children() // if there are rules, applying them reports the same errors
-	t.modules, t.children, t.diags = append(t.modules, m), append(t.children, children), t.diags.Extend(diags)
+	t.modules = append(t.modules, m)
+	t.children = append(t.children, children)
+	t.diags = t.diags.Extend(diags)
 }
 
 // locate finds the directory that the engine loads for a call. The manifest
@@ -134,11 +138,12 @@ func (t *tree) withoutLinks(dir string) string {
 
 func (t *tree) readManifest() {
 	t.installed = map[string]installation{}
-	name := path.Join(cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform"), "modules", "modules.json")
+	name := path.Join(t.dataDir, "modules", "modules.json")
 	f, err := readFile(t.dir, name, maxConfigSize)
 	var manifest struct{ Modules []installation }
 	if len(f.Text) > 0 {
-		if err = json.Unmarshal(f.Text, &manifest); err != nil {
+		err = json.Unmarshal(f.Text, &manifest)
+		if err != nil {
 			err = fmt.Errorf("%s: %w; run init again", name, err)
 		}
 	}
@@ -152,21 +157,41 @@ func (t *tree) readManifest() {
 
 // configNames lists the files of a module that the engine reads. OpenTofu takes
 // x.tofu in place of x.tf, and x.tofu.json in place of x.tf.json.
-func configNames(root, dir string, tofu bool) ([]string, error) {
+func configNames(root, dir string, readsTofu TofuFiles) ([]string, error) {
 	entries, err := os.ReadDir(resolve(root, dir))
-	present := make(map[string]bool, len(entries))
+	var all []string
 	for _, e := range entries {
-		present[e.Name()] = !e.IsDir() && !strings.HasPrefix(e.Name(), ".")
+		if !e.IsDir() && !strings.HasPrefix(e.Name(), ".") {
+			all = append(all, e.Name())
+		}
 	}
+	tofu := false
+	if err == nil && slices.ContainsFunc(all, func(name string) bool { return extension(name) == ".tofu" }) {
+		tofu, err = readsTofu()
+	}
+
 	var names []string
-	for _, e := range entries {
-		name := e.Name()
-		native := strings.TrimSuffix(name, ".json")
-		ext := path.Ext(native)
-		replaced := tofu && present[strings.TrimSuffix(native, ext)+".tofu"+name[len(native):]]
-		if present[name] && (ext == ".tf" && !replaced || ext == ".tofu" && tofu) {
+	for _, name := range all {
+		read := false
+		switch extension(name) {
+		case ".tofu":
+			read = tofu
+		case ".tf":
+			_, replaced := slices.BinarySearch(all, tofuName(name)) // ReadDir sorts
+			read = !tofu || !replaced
+		}
+		if read {
 			names = append(names, path.Join(dir, name))
 		}
 	}
 	return names, err
+}
+
+// extension returns a file's extension, less any ".json".
+func extension(name string) string { return path.Ext(strings.TrimSuffix(name, ".json")) }
+
+// tofuName returns the name of the file that replaces a .tf or .tf.json file.
+func tofuName(name string) string {
+	i := strings.LastIndex(name, ".tf")
+	return name[:i] + ".tofu" + name[i+len(".tf"):]
 }

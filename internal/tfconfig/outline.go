@@ -1,7 +1,6 @@
 package tfconfig
 
 import (
-	"bytes"
 	"path"
 	"slices"
 	"strings"
@@ -23,21 +22,8 @@ func ParseFile(name string, text []byte) (hcl.Body, hcl.Diagnostics) {
 	return file.Body, diags
 }
 
-// Blocks returns the top-level blocks of one type, those in override files
-// last. Only files that contain mention are read.
-func Blocks(m patcher.Module, mention, blockType string, labels ...string) hcl.Blocks {
-	var blocks hcl.Blocks
-	for _, file := range MergeOrder(m.Files) {
-		if bytes.Contains(file.Text, []byte(mention)) {
-			body, _ := ParseFile(file.Name, file.Text)
-			blocks = append(blocks, Nested(body, blockType, labels...)...)
-		}
-	}
-	return blocks
-}
-
-// MergeOrder returns the files with the override files last, as the engines merge them.
-func MergeOrder(files []patcher.File) []patcher.File {
+// mergeOrder returns the files with the override files last, as the engines merge them.
+func mergeOrder(files []patcher.File) []patcher.File {
 	var primary, overrides []patcher.File
 	for _, file := range files {
 		name := strings.TrimSuffix(path.Base(file.Name), ".json")
@@ -72,19 +58,20 @@ func Extent(block *hcl.Block) hcl.Range {
 
 // RemoteBackend returns the root module's cloud block or "remote" backend, by
 // which plans are made on another machine, or nil.
-func RemoteBackend(root patcher.Module) *hcl.Block {
-	if !slices.ContainsFunc(root.Files, func(f patcher.File) bool {
-		return bytes.Contains(f.Text, []byte("cloud")) || bytes.Contains(f.Text, []byte("remote"))
-	}) {
+func (x *Index) RemoteBackend() *hcl.Block {
+	if !x.rootMentions("cloud", "remote") {
 		return nil
 	}
-	var remote *hcl.Block
-	for _, settings := range Blocks(root, "terraform", "terraform") {
-		for _, block := range slices.Concat(Nested(settings.Body, "backend", "type"), Nested(settings.Body, "cloud")) {
-			if remote = block; block.Type == "backend" && block.Labels[0] != "remote" {
-				remote = nil
-			}
-		}
+	var backends hcl.Blocks
+	for _, settings := range x.rootBlocks("terraform", "terraform") {
+		backends = slices.Concat(backends, Nested(settings.Body, "backend", "type"), Nested(settings.Body, "cloud"))
 	}
-	return remote
+	if len(backends) == 0 {
+		return nil
+	}
+	last := backends[len(backends)-1] // an override replaces the ones before it
+	if last.Type == "backend" && last.Labels[0] != "remote" {
+		return nil
+	}
+	return last
 }

@@ -11,20 +11,13 @@ import (
 
 // RequiresUDS reports whether any module requires the UDS provider, under any host or local name.
 func (x *Index) RequiresUDS() bool {
-	searched := map[string]bool{}
-	for _, m := range x.modules {
-		for _, f := range m.Files {
-			if searched[f.Name] {
-				continue
-			}
-			searched[f.Name] = true
-			if !bytes.Contains(f.Text, []byte("required_providers")) || !bytes.Contains(bytes.ToLower(f.Text), []byte("defenseunicorns")) {
-				continue
-			}
-			for _, source := range requirements(x.parse(f).OfType("terraform")) {
-				if guard.IsProvider(source) {
-					return true
-				}
+	for _, f := range x.files {
+		if !f.mentions("required_providers") || !bytes.Contains(bytes.ToLower(f.Text), []byte("defenseunicorns")) {
+			continue
+		}
+		for _, source := range requirements(f.blocks().OfType("terraform")) {
+			if guard.IsProvider(source) {
+				return true
 			}
 		}
 	}

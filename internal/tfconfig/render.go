@@ -80,7 +80,8 @@ func (c *Config) checkOutput(out string) error {
 		if slices.Contains(dirs, dir) {
 			return fmt.Errorf("two modules would be written to %s", filepath.Join(out, dir))
 		}
-		if dirs = append(dirs, dir); own[realPath(resolve(out, dir))] {
+		dirs = append(dirs, dir)
+		if own[realPath(resolve(out, dir))] {
 			return fmt.Errorf("%s holds the configuration's own files; choose a new directory", filepath.Join(out, dir))
 		}
 	}

@@ -20,24 +20,24 @@ type Rules struct {
 	Files []patcher.File
 	Diags hcl.Diagnostics // on the files that could not be read
 
-	dir string
+	dir Dir
 }
 
-// ReadRules reads the rule files of dir, which is absolute, in the order in which
+// ReadRules reads the rule files of dir, in the order in which
 // they apply: *_tap.hcl by name, tap.hcl, then each entry of TAPGUARD_RULES. An
 // entry is a file of any name, or a directory that is read like dir. A file that is
 // listed twice is read once. Call it once in a run, as an entry may be a pipe.
-func ReadRules(dir string) Rules {
-	files, diags := ruleFiles(dir)
+func ReadRules(dir Dir) Rules {
+	files, diags := ruleFiles(dir.Path, dir.Env.Get(rulesVariable))
 	return Rules{files, diags, dir}
 }
 
-func ruleFiles(dir string) ([]patcher.File, hcl.Diagnostics) {
+func ruleFiles(dir, entries string) ([]patcher.File, hcl.Diagnostics) {
 	names, err := ruleNames(dir, ".")
 	if err != nil {
 		return nil, failure("Cannot read the working directory", err)
 	}
-	for _, entry := range filepath.SplitList(os.Getenv(rulesVariable)) {
+	for _, entry := range filepath.SplitList(entries) {
 		more, err := runnerRuleNames(dir, entry)
 		if err != nil {
 			return nil, failure("Cannot read "+rulesVariable, err)

@@ -18,10 +18,12 @@ func WhenUnlocked(state string, f func(*os.File) error) error {
 	file, err := os.OpenFile(state, os.O_RDWR, 0)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
-	if syscall.FcntlFlock(file.Fd(), syscall.F_SETLK, &syscall.Flock_t{Type: syscall.F_WRLCK}) == nil {
+	lockErr := syscall.FcntlFlock(file.Fd(), syscall.F_SETLK, &syscall.Flock_t{Type: syscall.F_WRLCK})
+	if lockErr == nil {
 		err = f(file)
 	}
 	return errors.Join(err, file.Close())

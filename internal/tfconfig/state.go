@@ -19,13 +19,13 @@ type State struct {
 // State returns the local backend's files under the values of the flags
 // -state, -state-out and -backup. It reports false for any other backend.
 func (d Dir) State(state, stateOut, backup string) (State, bool) {
-	backend := d.Backend()
+	backend := d.Backend
 	if backend.Type != "local" {
 		return State{}, false
 	}
 	usual := cmp.Or(backend.Config.Path, "terraform.tfstate")
-	if workspace := d.Workspace(); workspace != "default" {
-		usual = filepath.Join(cmp.Or(backend.Config.WorkspaceDir, "terraform.tfstate.d"), workspace, "terraform.tfstate")
+	if d.Workspace != "default" {
+		usual = filepath.Join(cmp.Or(backend.Config.WorkspaceDir, "terraform.tfstate.d"), d.Workspace, "terraform.tfstate")
 	}
 	s := State{Read: cmp.Or(state, usual)}
 	s.Write = cmp.Or(stateOut, s.Read)

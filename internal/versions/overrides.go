@@ -10,18 +10,20 @@ import (
 
 	hcl1 "github.com/hashicorp/hcl"
 	"github.com/hashicorp/hcl/hcl/ast"
+
+	"github.com/tapguard/tapguard/internal/engine"
 )
 
 // overridden lists the providers under dev_overrides or TF_REATTACH_PROVIDERS.
 // What cannot be read overrides nothing, as the engine then ignores it too.
-func overridden(tofu bool) []string {
+func overridden(env engine.Env, tofu bool) []string {
 	var reattached map[string]json.RawMessage
-	_ = json.Unmarshal([]byte(os.Getenv("TF_REATTACH_PROVIDERS")), &reattached)
+	_ = json.Unmarshal([]byte(env.Get("TF_REATTACH_PROVIDERS")), &reattached)
 	var addresses []string
 	for source := range reattached {
 		addresses = append(addresses, fullAddress(source, tofu))
 	}
-	for _, path := range cliConfigFiles(tofu) {
+	for _, path := range cliConfigFiles(env, tofu) {
 		text, _ := os.ReadFile(path)
 		// The CLI configuration is in the older HCL, where keys may be quoted.
 		if file, err := hcl1.ParseBytes(text); err == nil {
@@ -73,20 +75,22 @@ func fullAddress(source string, tofu bool) string {
 }
 
 // cliConfigFiles lists the files that the engine reads its settings from.
-func cliConfigFiles(tofu bool) []string {
-	if chosen := cmp.Or(os.Getenv("TF_CLI_CONFIG_FILE"), os.Getenv("TERRAFORM_CONFIG")); chosen != "" {
+func cliConfigFiles(env engine.Env, tofu bool) []string {
+	if chosen := cmp.Or(env.Get("TF_CLI_CONFIG_FILE"), env.Get("TERRAFORM_CONFIG")); chosen != "" {
 		return []string{chosen}
 	}
-	home, _ := os.UserHomeDir()
+	home := env.Get("HOME")
 	files := []string{filepath.Join(home, ".terraformrc")}
 	dirs := []string{filepath.Join(home, ".terraform.d")}
 	if tofu {
 		files = slices.Insert(files, 0, filepath.Join(home, ".tofurc"))
-		if xdg := os.Getenv("XDG_CONFIG_HOME"); xdg != "" {
-			files, dirs = append(files, filepath.Join(xdg, "opentofu", "tofurc")), append(dirs, filepath.Join(xdg, "opentofu"))
+		if xdg := env.Get("XDG_CONFIG_HOME"); xdg != "" {
+			files = append(files, filepath.Join(xdg, "opentofu", "tofurc"))
+			dirs = append(dirs, filepath.Join(xdg, "opentofu"))
 		}
 	}
-	paths, dir := []string{firstPresent(files)}, firstPresent(dirs)
+	paths := []string{firstPresent(files)}
+	dir := firstPresent(dirs)
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		if strings.HasSuffix(strings.TrimSuffix(entry.Name(), ".json"), ".tfrc") {

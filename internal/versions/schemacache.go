@@ -11,11 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-
 	"github.com/tapguard/tapguard/internal/cache"
 	"github.com/tapguard/tapguard/internal/tfconfig"
-	"github.com/tapguard/tapguard/patcher"
 )
 
 // A SchemaCache is the cache entry for one directory's schema export.
@@ -27,18 +24,15 @@ type SchemaCache struct {
 
 // OpenSchemaCache returns the entry for the given engine and modules, or nil
 // if the export must not be cached.
-func OpenSchemaCache(dir tfconfig.Dir, s Selection, engine string, modules []patcher.Module) *SchemaCache {
+func OpenSchemaCache(dir tfconfig.Dir, s Selection, engine string, index *tfconfig.Index) *SchemaCache {
 	if len(s.Overridden) > 0 {
 		return nil
 	}
-	parts := []string{"schema", engine, string(s.Lock), dir.Backend().Type}
-	for _, module := range modules {
-		names, ok := requirements(module)
-		if !ok {
-			return nil
-		}
-		parts = append(parts, fmt.Sprint(module.Calls, names))
+	users, ok := index.ProviderUsers()
+	if !ok {
+		return nil
 	}
+	parts := append([]string{"schema", engine, string(s.Lock), dir.Backend.Type}, users...)
 	// The engine fails where a locked provider is not installed.
 	locked := slices.Sorted(maps.Keys(s.Locked))
 	for _, address := range locked {
@@ -70,43 +64,6 @@ func (c *SchemaCache) Put(export []byte) {
 }
 
 var globEscape = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`).Replace
-
-var providerUsers = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
-	{Type: "terraform"},
-	{Type: "import"},
-	{Type: "provider", LabelNames: []string{"name"}},
-	{Type: "check", LabelNames: []string{"name"}},
-	{Type: "resource", LabelNames: []string{"type", "name"}},
-	{Type: "data", LabelNames: []string{"type", "name"}},
-	{Type: "ephemeral", LabelNames: []string{"type", "name"}},
-	{Type: "action", LabelNames: []string{"type", "name"}},
-}}
-
-// requirements sums up what decides which providers a module uses, so that
-// other edits leave the cache warm. It reports false if a file does not parse.
-func requirements(module patcher.Module) ([]string, bool) {
-	found := map[string]bool{}
-	for _, file := range module.Files {
-		body, diags := tfconfig.ParseFile(file.Name, file.Text)
-		content, _, more := body.PartialContent(providerUsers)
-		if diags.Extend(more).HasErrors() {
-			return nil, false
-		}
-		for _, block := range content.Blocks {
-			switch block.Type {
-			case "terraform", "import", "check":
-				found[string(tfconfig.Extent(block).SliceBytes(file.Text))] = true
-			default:
-				name, _, _ := strings.Cut(block.Labels[0], "_")
-				if attr := tfconfig.Attribute(block.Body, "provider"); attr != nil {
-					name = string(attr.Expr.Range().SliceBytes(file.Text))
-				}
-				found[name] = true
-			}
-		}
-	}
-	return slices.Sorted(maps.Keys(found)), true
-}
 
 var providerInState = regexp.MustCompile(`provider\[\\"([^\\]+)`)
 

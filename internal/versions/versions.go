@@ -34,13 +34,14 @@ type Selection struct {
 // plan has a lock file of its own. A state file has none, and that of an
 // encrypted plan cannot be read, but the engine holds it equal to dir's.
 func Select(dir tfconfig.Dir, file string, tofu bool) (Selection, error) {
-	s := Selection{Overridden: overridden(tofu)}
+	s := Selection{Overridden: overridden(dir.Env, tofu)}
 	err := engine.ErrSealed
 	if file != "" {
 		s.Lock, err = engine.ReadLock(dir.Abs(file))
 	}
 	if errors.Is(err, engine.ErrSealed) {
-		if s.Lock, err = os.ReadFile(dir.LockFile()); errors.Is(err, os.ErrNotExist) {
+		s.Lock, err = os.ReadFile(dir.LockFile())
+		if errors.Is(err, os.ErrNotExist) {
 			err = nil
 		}
 	}
@@ -65,7 +66,8 @@ func parseLock(text []byte) (Exact, error) {
 		Rest hcl.Body `hcl:",remain"`
 	}
 	body, diags := tfconfig.ParseFile(file.Name, file.Text)
-	if diags = diags.Extend(gohcl.DecodeBody(body, nil, &lock)); diags.HasErrors() {
+	diags = diags.Extend(gohcl.DecodeBody(body, nil, &lock))
+	if diags.HasErrors() {
 		return nil, fmt.Errorf("reading provider versions: %w", diags)
 	}
 	locked := Exact{}

@@ -63,11 +63,7 @@ func FuzzWriter(f *testing.F) {
 
 func TestOverridesAreFoundWhereEachEngineLooks(t *testing.T) {
 	home := t.TempDir()
-	for _, name := range []string{"TF_CLI_CONFIG_FILE", "TERRAFORM_CONFIG", "XDG_CONFIG_HOME"} {
-		t.Setenv(name, "")
-	}
-	t.Setenv("HOME", home)
-	t.Setenv("TF_REATTACH_PROVIDERS", `{"short": {}}`)
+	env := []string{"HOME=" + home, `TF_REATTACH_PROVIDERS={"short": {}}`}
 	for name, text := range map[string]string{
 		".tofurc":                  "provider_installation {\r\n dev_overrides {\r\n \"a/tofu\" = \"/x\"\r\n }\r\n direct {}\r\n}",
 		".terraformrc":             `provider_installation { dev_overrides = { "h.example/a/terraform" = "/x" } }`,
@@ -85,7 +81,7 @@ func TestOverridesAreFoundWhereEachEngineLooks(t *testing.T) {
 		true:  {"registry.opentofu.org/hashicorp/short", "registry.opentofu.org/a/tofu", "registry.opentofu.org/a/json"},
 		false: {"registry.terraform.io/hashicorp/short", "h.example/a/terraform", "registry.terraform.io/a/json"},
 	} {
-		if got := overridden(tofu); !slices.Equal(got, want) {
+		if got := overridden(env, tofu); !slices.Equal(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
