@@ -32,9 +32,6 @@ func decodeStamp(data []byte) (guard.Stamp, error) {
 	return stored.Stamp, nil
 }
 
-// BlankStamp says that tf made a plan, and no more.
-func BlankStamp() ([]byte, error) { return encodeStamp(guard.Stamp{}) }
-
 // BlankStamp says that tf made a plan, and under which rules. It is for a plan
 // that failed, or that has nothing to guard.
 func (v *Verifier) BlankStamp() ([]byte, error) {

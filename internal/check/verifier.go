@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"sync"
+	"time"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
@@ -20,10 +21,11 @@ import (
 
 var lockedProvider = regexp.MustCompile(`(?m)^\s*provider\s+"([^"]+)"`)
 
-// UsesUDS reports whether the configuration or the lock file names the UDS provider.
+// UsesUDS reports whether the configuration or the lock file names the UDS provider, or a fork of it.
 // The lock file also covers packages that only the state still has.
 func UsesUDS(cfg *tfconfig.Config) bool {
-	lock, _ := os.ReadFile(filepath.Join(cfg.Dir, ".terraform.lock.hcl")) // the engine reports a bad one
+	// Without a lock file that it can read, the engine starts no installed provider, and says so.
+	lock, _ := os.ReadFile(filepath.Join(cfg.Dir, ".terraform.lock.hcl"))
 	locked := slices.ContainsFunc(lockedProvider.FindAllSubmatch(lock, -1), func(m [][]byte) bool { return guard.IsProvider(string(m[1])) })
 	return locked || cfg.OriginalIndex.RequiresUDS()
 }
@@ -35,8 +37,10 @@ type Options struct {
 	Workspace string
 	Progress  io.Writer // a terminal on which to say what is slow, or nil
 
+	Dir        string // where the provider runs
 	Getenv     func(string) string
-	PrivateDir string // of this run, where an apply's private kubeconfig goes
+	PrivateDir string        // of this run, where an apply's private kubeconfig goes
+	Patience   time.Duration // see zarf.Env
 }
 
 // A Verifier guards the plans of one run.
@@ -48,10 +52,8 @@ type Verifier struct {
 
 // NewVerifier returns a verifier. It reads nothing yet.
 func NewVerifier(options Options) *Verifier {
-	if options.Getenv == nil {
-		options.Getenv = os.Getenv
-	}
-	return &Verifier{Options: options, reader: reader{env: zarf.Env{Dir: options.Config.Dir, Getenv: options.Getenv}}}
+	env := zarf.Env{Dir: options.Dir, Getenv: options.Getenv, Patience: options.Patience}
+	return &Verifier{Options: options, reader: reader{env: env}}
 }
 
 // A Request is a plan to be judged.
@@ -123,15 +125,20 @@ func (v *Verifier) Plan(ctx context.Context, r Request) (Result, error) {
 }
 
 // Import judges tf import ADDRESS ID. What is not a package, or not an ID, is left to the engine.
-func (v *Verifier) Import(ctx context.Context, address, id string) (Result, error) {
+// show returns the engine's JSON for the stored state.
+func (v *Verifier) Import(ctx context.Context, address, id string, show func() ([]byte, error)) (Result, error) {
 	to, isAddress := tfconfig.ParseAddress(address)
 	pkg, isID := guard.ParseID(id)
-	if !isAddress || !isID || !v.Config.Index.IsPackage(to) {
+	if !isAddress || !isID || to.Type != "uds_package" {
 		return Result{}, nil
+	}
+	stored, err := showState(show)
+	if err != nil {
+		return Result{}, fmt.Errorf("cannot tell whether another address manages %q; an import block needs no such step: %w", id, err)
 	}
 	// It is judged as the plan of an import block that changes nothing.
 	state := map[string]any{"id": id, "name": pkg.Name, "namespace": pkg.Namespace}
-	plan := &tfjson.Plan{ResourceChanges: []*tfjson.ResourceChange{{
+	plan := &tfjson.Plan{PriorState: stored, ResourceChanges: []*tfjson.ResourceChange{{
 		Address: to.String(), Mode: tfjson.ManagedResourceMode, Type: to.Type, ProviderName: "defenseunicorns/uds",
 		Change: &tfjson.Change{Actions: tfjson.Actions{tfjson.ActionNoop}, Before: state, After: state, Importing: &tfjson.Importing{ID: id}},
 	}}}
@@ -203,21 +210,15 @@ func (v *Verifier) report(c checked) report.Report {
 
 // ApplyEnv returns the variables that hold a pinned cluster still while the plan
 // that was checked last is applied. The provider reads the kubeconfig anew for
-// each package, so it is given a copy of the one that was checked, in privateDir.
-func (v *Verifier) ApplyEnv(privateDir string) ([]string, error) {
+// each chart, so it is given a private copy of the one that was checked.
+func (v *Verifier) ApplyEnv() ([]string, error) {
 	if v.pinned == nil {
 		return nil, nil
 	}
-	path := heldKubeconfig(privateDir)
-	if err := v.pinned.Snapshot(path); err != nil {
+	if err := v.pinned.Snapshot(heldKubeconfig(v.PrivateDir)); err != nil {
 		return nil, fmt.Errorf("cannot hold the kube context still: %w", err)
 	}
-	return []string{"KUBECONFIG=" + path}, nil
+	return []string{"KUBECONFIG=" + heldKubeconfig(v.PrivateDir)}, nil
 }
 
-func heldKubeconfig(privateDir string) string {
-	if privateDir == "" {
-		return ""
-	}
-	return filepath.Join(privateDir, "kubeconfig")
-}
+func heldKubeconfig(privateDir string) string { return filepath.Join(privateDir, "kubeconfig") }

@@ -49,7 +49,7 @@ func verifierIn(t *testing.T, files ...string) *Verifier {
 	if diags = diags.Extend(more); diags.HasErrors() {
 		t.Fatal(diags)
 	}
-	return NewVerifier(Options{Config: cfg, Policy: guards, Workspace: "default"})
+	return NewVerifier(Options{Config: cfg, Policy: guards, Workspace: "default", Dir: dir, Getenv: os.Getenv, PrivateDir: t.TempDir()})
 }
 
 // judgeJSON decodes a plan, and has v judge it.
@@ -147,7 +147,7 @@ func TestOnlyAPinnedClusterIsHeldStill(t *testing.T) {
 		v := verifierIn(t, "tap.hcl", "guard {\n  cluster {\n"+arguments+"\n  }\n}\n")
 		_, err := judgeJSON(t, v, recorded(t, "lifecycle/08-replace.plan"), Request{Applying: true})
 		must(t, err)
-		env, err := v.ApplyEnv(t.TempDir())
+		env, err := v.ApplyEnv()
 		must(t, err)
 		return env
 	}
@@ -168,6 +168,8 @@ func TestOnlyAPinnedClusterIsHeldStill(t *testing.T) {
 	}
 }
 
+func emptyState() ([]byte, error) { return []byte(`{"format_version":"1.0"}`), nil }
+
 func TestImport(t *testing.T) {
 	asked := replay(t, "secret-name-mismatch/03-edited")
 	for _, c := range []struct {
@@ -181,7 +183,7 @@ func TestImport(t *testing.T) {
 		{"terraform_data.p", "podinfo", false, false},
 		{"nonsense", "podinfo", false, false},
 	} {
-		result, err := verifierIn(t).Import(t.Context(), c.address, c.id)
+		result, err := verifierIn(t).Import(t.Context(), c.address, c.id, emptyState)
 		must(t, err)
 		if contacts := len(asked()) > 0; contacts != c.contacts || result.Report.Blocked() != c.blocked {
 			t.Errorf("%+v: contacts %t, finds %+v", c, contacts, result.Report.Findings)
@@ -256,7 +258,7 @@ func FuzzPlan(f *testing.F) {
 	f.Setenv("KUBECONFIG", os.DevNull)
 	f.Setenv("KUBERNETES_SERVICE_HOST", "")
 	f.Fuzz(func(t *testing.T, data []byte) {
-		result, err := judgeJSON(t, NewVerifier(Options{Config: &tfconfig.Config{Index: tfconfig.NewIndex(nil), OriginalIndex: tfconfig.NewIndex(nil)}}), data, Request{Applying: true, Refreshed: true})
+		result, err := judgeJSON(t, NewVerifier(Options{Getenv: os.Getenv, Config: &tfconfig.Config{Index: tfconfig.NewIndex(nil), OriginalIndex: tfconfig.NewIndex(nil)}}), data, Request{Applying: true, Refreshed: true})
 		if passed := err == nil && !result.Report.Blocked(); passed != (result.Stamp != nil) || result.Report.Verified > 0 {
 			t.Errorf("stamp %s with %v and %+v", result.Stamp, err, result.Report)
 		}

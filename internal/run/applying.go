@@ -12,7 +12,7 @@ import (
 
 // applyPlan applies the private plan file in the real directory, through terraform-exec.
 func (s *session) applyPlan(flags engine.Flags, edit process.Edit) (process.Relayed, error) {
-	settings, err := s.verifier.ApplyEnv(s.private.Path)
+	settings, err := s.verifier.ApplyEnv()
 	if err != nil {
 		return process.Relayed{}, err
 	}

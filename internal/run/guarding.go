@@ -8,7 +8,7 @@ import (
 )
 
 func (c *Context) newVerifier(privateDir string) *check.Verifier {
-	options := check.Options{Config: c.Config, Policy: c.Policy, Workspace: c.Dir.Workspace, Getenv: c.Env.Get, PrivateDir: privateDir}
+	options := check.Options{Config: c.Config, Policy: c.Policy, Workspace: c.Dir.Workspace, Dir: c.Dir.Path, Getenv: c.Env.Get, PrivateDir: privateDir}
 	if isTerminal(c.Stderr) {
 		options.Progress = c.Stderr
 	}
@@ -76,7 +76,7 @@ func (s *session) report(r report.Report) error {
 	if s.flags.On("json") {
 		_ = r.WriteEvents(s.Stdout, module)
 	} else {
-		_ = r.WriteText(s.Stderr, s.colours(s.Stderr))
+		_ = r.WriteLog(s.Stderr, s.colours(s.Stderr))
 	}
 	if s.events != nil {
 		_ = r.WriteEvents(s.events, module)

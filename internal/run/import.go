@@ -6,7 +6,13 @@ import "path/filepath"
 func Import(call Call) error { return manage(call, (*session).importResource) }
 
 func (s *session) importResource() error {
-	result, err := s.verifier.Import(s.supervisor.Context(), s.operands[0], s.operands[1])
+	showState := func() ([]byte, error) {
+		if err := s.prepareVariables(forSavedPlan); err != nil {
+			return nil, err
+		}
+		return s.showState()
+	}
+	result, err := s.verifier.Import(s.supervisor.Context(), s.operands[0], s.operands[1], showState)
 	if err := s.unlessInterrupted(err); err != nil {
 		return err
 	}

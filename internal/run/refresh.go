@@ -29,7 +29,7 @@ func (s *session) refresh() error {
 // writeState runs a command that reads the cluster and writes state in one step.
 // As for an apply, a pinned cluster is held still.
 func (s *session) writeState(line []string) error {
-	settings, err := s.verifier.ApplyEnv(s.private.Path)
+	settings, err := s.verifier.ApplyEnv()
 	if err != nil {
 		return err
 	}

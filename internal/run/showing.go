@@ -2,7 +2,10 @@ package run
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 
 	"github.com/tapguard/tapguard/internal/check"
 	"github.com/tapguard/tapguard/internal/engine"
@@ -38,10 +41,20 @@ func (s *session) showPlan() (*shownPlan, error) {
 
 // showState returns the engine's JSON for the stored state.
 func (s *session) showState() ([]byte, error) {
-	if file := s.flags.Value("state"); file != "" {
-		return s.showJSON(file)
+	local := s.localState(s.flags)
+	switch {
+	case local != nil && !hasContent(s.Dir.Abs(local.Read)):
+		return []byte(`{"format_version":"1.0"}`), nil // The engine shows an empty state so, but fails on a -state that is empty.
+	case s.flags.Value("state") != "":
+		return s.showJSON(s.flags.Value("state"))
 	}
 	return s.showJSON()
+}
+
+// hasContent is false only for a file that is known to be missing or empty.
+func hasContent(path string) bool {
+	info, err := os.Stat(path)
+	return !errors.Is(err, fs.ErrNotExist) && (err != nil || info.Size() > 0)
 }
 
 // showJSON returns the engine's JSON for a file or, with none, for the state.

@@ -59,7 +59,7 @@ func planProject(t *testing.T, engine string) (*tfconfig.Index, *tfconfig.Plan) 
 	return cfg.Index, cfg.Index.With(&plan, "default")
 }
 
-func TestLookups(t *testing.T) {
+func TestLiveLookups(t *testing.T) {
 	for _, engine := range []string{"tofu", "terraform"} {
 		t.Run(engine, func(t *testing.T) {
 			t.Parallel()
@@ -145,17 +145,17 @@ func TestAResourceThatWritesTheFileBuildsIt(t *testing.T) {
 
 func TestWhichProvider(t *testing.T) {
 	requiring := func(entry string) string { return "terraform {\n  required_providers {\n    " + entry + "\n  }\n}\n" }
-	const viaZarf = `resource "uds_package" "p" { provider = zarf.b }`
-	for text, want := range map[string]string{
-		requiring(`uds = { source = "defenseunicorns/uds" }`):                                                               "true true",
-		requiring(`zarf = { "source" = "mirror.example/DefenseUnicorns/UDS", configuration_aliases = [zarf.b] }`) + viaZarf: "true true",
-		requiring(`uds = { source = "acme/uds" }`):                                                                          "false false",
-		requiring(`uds = { source = "defenseunicorns/uds" }`+"\n"+`zarf = { source = "acme/uds" }`) + viaZarf:               "true false",
-		requiring(`# uds = { source = "defenseunicorns/uds" }`):                                                             "false true",
+	for text, want := range map[string]bool{
+		requiring(`uds = { source = "defenseunicorns/uds" }`):                                                     true,
+		requiring(`zarf = { "source" = "mirror.example/DefenseUnicorns/UDS", configuration_aliases = [zarf.b] }`): true,
+		requiring(`uds = { source = "acme/uds" }`):                                                                true,
+		requiring(`uds = { source = "acme/zarf" }`) + `resource "uds_package" "p" {}`:                             true,
+		requiring(`sky = { source = "acme/clouds" }`) + `# resource "uds_package" "p" {}`:                         false,
+		requiring(`# uds = { source = "defenseunicorns/uds" }`):                                                   false,
 	} {
 		index := tfconfig.NewIndex([]patcher.Module{{Dir: ".", Calls: []string{""}, Files: []patcher.File{{Name: "main.tf", Text: []byte(text)}}}})
-		if got := fmt.Sprint(index.RequiresUDS(), index.IsPackage(address(t, "uds_package.p[0]"))); got != want {
-			t.Errorf("%s\nis required and is a package: %s, want %s", text, got, want)
+		if got := index.RequiresUDS(); got != want {
+			t.Errorf("%s\nrequires UDS: %t", text, got)
 		}
 	}
 }

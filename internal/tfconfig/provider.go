@@ -2,6 +2,7 @@ package tfconfig
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -9,10 +10,14 @@ import (
 	"github.com/tapguard/tapguard/guard"
 )
 
-// RequiresUDS reports whether any module requires the UDS provider, under any host or local name.
+// RequiresUDS reports whether any module has a uds_package, or requires the UDS provider or a fork of it.
 func (x *Index) RequiresUDS() bool {
 	for _, f := range x.files {
-		if !f.mentions("required_providers") || !bytes.Contains(bytes.ToLower(f.Text), []byte("defenseunicorns")) {
+		isPackage := func(b *hcl.Block) bool { return len(b.Labels) > 0 && b.Labels[0] == "uds_package" }
+		if f.mentions("uds_package") && slices.ContainsFunc(f.blocks().OfType("resource"), isPackage) {
+			return true
+		}
+		if !f.mentions("required_providers") || !bytes.Contains(bytes.ToLower(f.Text), []byte("uds")) {
 			continue
 		}
 		for _, source := range requirements(f.blocks().OfType("terraform")) {
@@ -22,24 +27,6 @@ func (x *Index) RequiresUDS() bool {
 		}
 	}
 	return false
-}
-
-// IsPackage reports whether the address is that of a uds_package of the UDS
-// provider. Only a module that says so has another provider's.
-func (x *Index) IsPackage(a Address) bool {
-	if a.Type != "uds_package" {
-		return false
-	}
-	local := "uds"
-	if expr := argument(x.blocks(a.Calls, "resource", a.Type, a.Name), "provider"); expr != nil {
-		traversal, diags := hcl.AbsTraversalForExpr(expr)
-		if diags.HasErrors() {
-			return true
-		}
-		local = traversal.RootName()
-	}
-	source := requirements(x.blocks(a.Calls, "terraform"))[local]
-	return source == "" || guard.IsProvider(source)
 }
 
 // requirements returns the sources in the required_providers of terraform blocks, by local name.

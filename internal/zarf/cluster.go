@@ -8,7 +8,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"regexp"
 	"time"
 
@@ -36,9 +35,6 @@ type Client struct {
 	kubeconfig clientcmdapi.Config
 	patience   time.Duration
 }
-
-// OpenCluster is Env.OpenCluster in this process's own surroundings.
-func OpenCluster() (*Client, error) { return Env{Dir: ".", Getenv: os.Getenv}.OpenCluster("") }
 
 // OpenCluster finds the cluster of a kube context. Given none, it does as the provider does: it takes
 // the current context, or else the cluster that this pod runs in. It contacts nothing.

@@ -40,11 +40,19 @@
 //	registry start [PASSWORD]
 //	                     serve oci://$REGISTRY/pk/NAME:VERSION over plain HTTP, and set var.registry
 //	registry login PASSWORD | publish FROM TO | requests | stop
+//	alias NAME-VERSION ALIAS FILE
+//	                     copy a test package to FILE, under another name
+//	fault cluster|registry KIND|none [DURATION]
+//	                     put a proxy before it that spoils the answers to tf alone, in one of bed.Faults' ways
+//	restamp PLAN OUT STAMP
+//	                     copy a saved plan, with this text as its stamp
 //
 // # Commands that check the outcome
 //
 //	refused CHECK[,CHECK] PROGRAM ARGS...
 //	                     expect exit code 3 for exactly those checks, with no cluster and no state changed
+//	stopped CHECK[,CHECK] PROGRAM ARGS...
+//	                     the same for a refusal in flight: exit code 1, and no package changed in state
 //	records [-on=CONTEXT] ID@VERSION...           the cluster has exactly these package records
 //	workloads [-on=CONTEXT] NS/NAME@VERSION...    and exactly these ConfigMaps from packages
 //	state ADDRESS=ID@VERSION...                   the state has exactly these packages

@@ -36,6 +36,10 @@ var commands = map[string]func(*story, []string){
 	"fingerprint": (*story).fingerprint,
 	"record":      (*story).record,
 	"registry":    (*story).registry,
+	"fault":       (*story).fault,
+	"restamp":     (*story).restamp,
+	"alias":       (*story).alias,
+	"stopped":     (*story).stopped,
 	"refused":     (*story).refused,
 	"records":     (*story).records,
 	"workloads":   (*story).workloads,
@@ -119,6 +123,7 @@ type story struct {
 	*testscript.TestScript
 	home     string                  // outside $WORK, so that only the story's files are there
 	clusters map[string]*bed.Cluster // by context
+	proxies  map[string]*bed.Proxy   // by what they stand before
 	oci      *bed.Registry
 }
 
@@ -131,7 +136,7 @@ func setUp(env *testscript.Env, engine string) error {
 		return err
 	}
 	env.Defer(func() { _ = os.RemoveAll(home) })
-	s := &story{home: home, clusters: map[string]*bed.Cluster{}}
+	s := &story{home: home, clusters: map[string]*bed.Cluster{}, proxies: map[string]*bed.Proxy{}}
 	env.Values[storyKey{}] = s
 
 	bin, tmp := filepath.Join(home, "bin"), filepath.Join(home, "tmp")
