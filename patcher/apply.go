@@ -1,15 +1,14 @@
 package patcher
 
 import (
-	"context"
 	"fmt"
-	"runtime"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/hashicorp/hcl/v2"
-	"golang.org/x/sync/semaphore"
+
+	"github.com/tapguard/tapguard/patcher/internal/text"
+	"github.com/tapguard/tapguard/patcher/internal/tree"
 )
 
 // Apply runs the rules on a configuration, and leaves its arguments as they were.
@@ -18,83 +17,124 @@ import (
 // Blocks that no rule matches are not parsed, so a syntax error inside one is
 // left for the engine to report.
 func (r *Rules) Apply(modules []Module) (Result, hcl.Diagnostics) {
-	if len(r.rules)+len(r.unknownSyntax) == 0 {
-		return Result{}, nil
-	}
-	docs, targets, diags := survey(modules)
-	for _, at := range r.unknownSyntax {
-		d := &hcl.Diagnostic{Severity: hcl.DiagError, Summary: "Unknown path syntax", Detail: `path_syntax is "json_pointer" or "selector".`, Subject: &at}
-		if diags = diags.Append(d); len(docs) == 0 {
-			d.Severity = hcl.DiagWarning
-		}
-	}
-	if len(diags) > 0 {
+	c, diags := r.run(modules)
+	if diags.HasErrors() {
 		return Result{}, diags
 	}
-	for _, rule := range r.rules {
-		diags = diags.Extend(rule.schedule(modules, targets))
+	return c.assemble(), diags
+}
+
+// A configuration is the modules that one call of [Rules.Apply] works on.
+type configuration struct {
+	modules []*module
+	byCall  map[string]*module
+	sources callSources
+}
+
+func (c *configuration) targets() []*target {
+	var all []*target
+	for _, m := range c.modules {
+		all = append(all, m.targets...)
 	}
-	work := slices.DeleteFunc(slices.Concat(targets...), func(t *target) bool { return len(t.rules) == 0 })
-	if slices.ContainsFunc(work, func(t *target) bool { return t.kind == "module" || t.kind == "locals" || t.kind == "variable" }) {
-		freeze(modules, targets)
+	return all
+}
+
+// run leaves the work of the rules in the targets of the configuration.
+func (r *Rules) run(modules []Module) (*configuration, hcl.Diagnostics) {
+	if len(r.rules)+len(r.unknownSyntax) == 0 {
+		return &configuration{}, nil
+	}
+	c, diags := r.survey(modules)
+	if len(diags) > 0 {
+		return &configuration{}, diags
+	}
+	for _, rule := range r.rules {
+		diags = diags.Extend(rule.schedule(c))
+	}
+
+	work := slices.DeleteFunc(c.targets(), func(t *target) bool { return len(t.steps) == 0 })
+	if slices.ContainsFunc(work, (*target).mayFeedInit) {
+		c.freeze()
 	}
 	var growth atomic.Int64
 	withinMemory(work, func(t *target) {
-		if growth.Load() <= maxTotalGrowth {
-			t.patch(&growth)
+		t.growth.Total = &growth
+		if growth.Load() <= tree.MaxTotalGrowth {
+			t.patch(r.inputs)
 		}
 	})
-	if !slices.ContainsFunc(work, func(t *target) bool { return t.diags.HasErrors() }) {
+	if !anyFailed(work) {
 		withinMemory(work, (*target).verify)
 	}
-	if diags = diags.Extend(gather(work)); diags.HasErrors() {
-		return Result{}, diags
+	if !anyFailed(work) {
+		c.checkDeletions()
+		diags = diags.Extend(r.warnOfIdleRules(work))
 	}
-	return assemble(docs, work), diags
+	return c, diags.Extend(gather(work))
 }
 
-// survey outlines every file, and lists the targets of each module.
-func survey(modules []Module) ([]*document, [][]*target, hcl.Diagnostics) {
-	var all []*document
+func anyFailed(targets []*target) bool {
+	return slices.ContainsFunc(targets, func(t *target) bool { return t.diags.HasErrors() })
+}
+
+// survey outlines every file. With any diagnostic there is nothing to patch.
+func (r *Rules) survey(modules []Module) (*configuration, hcl.Diagnostics) {
+	c := &configuration{byCall: map[string]*module{}, sources: r.sourcesIn(modules)}
 	var diags hcl.Diagnostics
-	targets := make([][]*target, len(modules))
-	for i, m := range modules {
-		docs, problems := make([]*document, len(m.Files)), make([]hcl.Diagnostics, len(m.Files))
-		inParallel(len(m.Files), func(j int) { docs[j], problems[j] = outline(m.Files[j]) })
-		if diags = diags.Extend(slices.Concat(problems...)); !diags.HasErrors() && len(m.Calls) > 0 {
-			all, targets[i] = append(all, docs...), targetsIn(docs, m.Calls[0])
+	hasFiles := false
+	for _, source := range modules {
+		m, problems := outline(source)
+		diags = diags.Extend(problems)
+		if m == nil || len(m.Calls) == 0 {
+			continue
+		}
+		c.modules = append(c.modules, m)
+		hasFiles = hasFiles || len(m.Files) > 0
+		for _, call := range m.Calls {
+			c.byCall[call] = m
 		}
 	}
-	return all, targets, diags
+
+	report := warningAt
+	if hasFiles {
+		report = errorAt
+	}
+	for _, at := range r.unknownSyntax {
+		diags = diags.Append(report(at, "Unknown path syntax", `path_syntax is "json_pointer" or "selector".`))
+	}
+	return c, diags
 }
 
-// withinMemory works on targets in parallel, but on no more text at a time than
-// may hold the most tokens of one block, which bounds the parser's memory.
-func withinMemory(targets []*target, work func(*target)) {
-	budget := semaphore.NewWeighted(maxParsedTokens)
-	inParallel(len(targets), func(i int) {
-		size := max(targets[i].growth, 0)
-		for _, b := range targets[i].blocks {
-			size += b.end - b.start
-		}
-		weight := int64(min(size, maxParsedTokens))
-		_ = budget.Acquire(context.Background(), weight) // which only a cancelled context fails
-		defer budget.Release(weight)
-		work(targets[i])
-	})
+// outline finds the blocks of a module. It returns nil if a file has errors.
+func outline(m Module) (*module, hcl.Diagnostics) {
+	docs := make([]*text.Document, len(m.Files))
+	problems := make([]hcl.Diagnostics, len(m.Files))
+	inParallel(len(m.Files), func(i int) { docs[i], problems[i] = text.Outline(text.File(m.Files[i])) })
+	if diags := slices.Concat(problems...); diags.HasErrors() {
+		return nil, diags
+	}
+	return newModule(m, docs), nil
 }
 
-func inParallel(n int, work func(i int)) {
-	var next atomic.Int64
-	var wg sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) {
-		wg.Go(func() {
-			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-				work(i)
+// warnOfIdleRules reports each required rule whose operations ran, and changed no block.
+func (r *Rules) warnOfIdleRules(targets []*target) hcl.Diagnostics {
+	ran, changed := map[*rule]bool{}, map[*rule]bool{}
+	for _, t := range targets {
+		for _, s := range t.steps {
+			if s.isRequired() && s.effect != Skipped {
+				ran[s.rule] = true
+				changed[s.rule] = changed[s.rule] || s.effect != Unchanged
 			}
-		})
+		}
 	}
-	wg.Wait()
+	var diags hcl.Diagnostics
+	for _, rule := range r.rules {
+		if ran[rule] && !changed[rule] {
+			diags = diags.Append(warningAt(rule.declared, "Rule changes nothing",
+				"The rule is required and matches, but its operations leave every block as it was. Check their paths. If that is as it should be, remove required."))
+		}
+	}
+	return diags
 }
 
 // gather lists the targets' diagnostics. Where one operation fails in the same way
@@ -106,41 +146,25 @@ func gather(targets []*target) hcl.Diagnostics {
 		summary string
 	}
 	var diags hcl.Diagnostics
-	counts, last := map[cause]int{}, map[cause]*hcl.Diagnostic{}
+	counts := map[cause]int{}
+	lastShown := map[cause]*hcl.Diagnostic{}
 	for _, t := range targets {
 		for _, d := range t.diags {
 			c := cause{summary: d.Summary}
 			if d.Subject != nil {
 				c.at = *d.Subject
 			}
-			if counts[c]++; counts[c] <= shown {
-				diags, last[c] = append(diags, d), d
+			counts[c]++
+			if counts[c] <= shown {
+				diags = append(diags, d)
+				lastShown[c] = d
 			}
 		}
 	}
 	for c, n := range counts {
 		if n > shown {
-			last[c].Detail += fmt.Sprintf(" The same goes for %d more.", n-shown)
+			lastShown[c].Detail += fmt.Sprintf(" The same goes for %d more.", n-shown)
 		}
 	}
 	return diags
-}
-
-func assemble(docs []*document, targets []*target) Result {
-	var result Result
-	blocks := map[*document][]changedBlock{}
-	for _, t := range targets {
-		result.Blocks += min(len(t.changed), 1)
-		for _, c := range t.changed {
-			blocks[c.doc] = append(blocks[c.doc], c)
-		}
-	}
-	docs = slices.DeleteFunc(docs, func(d *document) bool { return len(blocks[d]) == 0 })
-	result.Files = make([]Patched, len(docs))
-	inParallel(len(docs), func(i int) {
-		list := blocks[docs[i]]
-		slices.SortFunc(list, func(a, b changedBlock) int { return a.start - b.start })
-		result.Files[i] = docs[i].patched(list)
-	})
-	return result
 }

@@ -1,48 +1,83 @@
 package patcher
 
-import "slices"
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
 
-// createParents makes the blocks and objects that are missing on the way to the
-// end of p's path. It stops early only at an opaque expression.
-func (e *editor) createParents(p *place) (*place, error) {
-	for len(p.rest) > 0 {
-		next := p.rest[0]
-		_, inBlock := p.in.(*body)
-		parent := expression("{}")
-		switch {
-		case p.expr.isOpaque() && !slices.ContainsFunc(p.rest, func(s segment) bool { return s.selects() || s.isIndex() }):
-			return p, nil
-		case p.exists() && !p.expr.isNull() || next.selects() || !p.exists() && (p.in.isList() || p.segment.filters):
-			return nil, p.reached()
-		case next.isIndex() && inBlock && !p.exists():
-			parent, next.name = emptyBody(nil), "0"
-			if first, _ := p.rest[0].position(0); first != 0 {
-				return nil, p.reached()
-			}
-		case next.isIndex():
-			return nil, p.reached()
-		}
-		if err := p.create(e, parent); err != nil {
-			return nil, err
-		}
-		rest := append([]segment{next}, p.rest[1:]...)
-		p.rest = nil
-		places, err := p.resolve(rest, false)
-		if err != nil {
-			return nil, err
-		}
-		if len(places) == 0 {
-			return nil, fail("Path not found", "there is nothing to select in %s.", p)
-		}
-		p = places[0]
-	}
-	return p, p.reached()
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tapguard/tapguard/patcher/internal/text"
+	"github.com/tapguard/tapguard/patcher/internal/tree"
+)
+
+// A createdBlock is a block that a rule added to a module.
+type createdBlock struct {
+	*creation
+	body string      // after all later rules
+	by   []hcl.Range // the creation, and the operations that changed it
 }
 
-// create puts an empty block or object at p, for the path to go on into.
-func (p *place) create(e *editor, empty *node) error {
-	if err := p.put(e, empty); err != nil || p.exists() {
-		return err
+// create adds a block. New locals become one more layer of the module's locals.
+func (d *draft) create(s *step) {
+	c := s.creation
+	body, err := c.body.At(d.block, d.block.Root)
+	if err == nil {
+		body = body.AsTopLevel(d.kind)
+		err = d.growth.Add(len(body.Source()))
 	}
-	return fail("Path not found", "%s names no block. A dynamic block is found under its label, as in /port/0.", p)
+	if err == nil {
+		err = d.checkUnused(body)
+	}
+	if err != nil {
+		d.fail(c.Declared, err)
+		return
+	}
+	d.body.Layers = append(d.body.Layers, body)
+	d.created = append(d.created, createdBlock{creation: c, by: []hcl.Range{c.Declared}})
+	s.effect = Created
+}
+
+// checkUnused fails if the address of a new block, or of one of its locals, is taken.
+func (d *draft) checkUnused(body *tree.Node) error {
+	const summary = "Block already exists"
+	if d.kind != "locals" && d.exists() {
+		return tree.Fail(summary, "the address is taken, so the block cannot be created. Patch it with a %s rule, or delete it in an earlier rule.", d.kind)
+	}
+	for _, it := range body.Items() {
+		if d.body.Get(it.Name).Exists() {
+			return tree.Fail(summary, "there already is a local.%s, so it cannot be created. Set it with a locals rule.", it.Name)
+		}
+	}
+	return nil
+}
+
+// createdFile writes the blocks that rules created in m, in the order of the rules.
+func (m *module) createdFile(blocks []createdBlock) Patched {
+	slices.SortFunc(blocks, func(a, b createdBlock) int { return a.Order - b.Order })
+	file := Patched{File: File{Name: m.createdFileName()}, Calls: m.Calls}
+	line := 1
+	for i, b := range blocks {
+		written := b.header + b.body + "\n"
+		if i > 0 {
+			written = "\n" + written
+		}
+		lines := strings.Count(written, "\n")
+		file.Text = append(file.Text, written...)
+		file.Changes = append(file.Changes, Change{OldLine: 1, NewLine: line, NewLines: lines, By: b.by})
+		line += lines
+	}
+	return file
+}
+
+// createdFileName avoids the stems of the module's files, since OpenTofu would
+// read x.tofu in place of x.tf.
+func (m *module) createdFileName() string {
+	stem := "tap_created"
+	isTaken := func(f File) bool { return strings.EqualFold(text.File(f).Stem(), stem) }
+	for n := 2; slices.ContainsFunc(m.Files, isTaken); n++ {
+		stem = fmt.Sprintf("tap_created_%d", n)
+	}
+	return path.Join(m.Dir, stem+".tf")
 }

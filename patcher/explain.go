@@ -1,83 +1,98 @@
 package patcher
 
 import (
-	"cmp"
-	"fmt"
-	"strings"
+	"slices"
 
-	"github.com/agext/levenshtein"
+	"github.com/hashicorp/hcl/v2"
 )
 
-// reached returns why p is not the end of its path, or nil if it is. Nothing need
-// be there, unless a filter was to find it.
-func (p *place) reached() error {
-	switch {
-	case !p.exists() && (len(p.rest) > 0 || p.segment.filters):
-		return p.missing()
-	case len(p.rest) == 0:
-		return nil
-	case p.expr.isOpaque():
-		return fail("Path leads into an expression",
-			"%s is an expression that only the engine can evaluate, so nothing can be found at %q inside it. "+
-				"Use merge or append, which wrap it, or replace all of it with a value that uses tap.old.", p, p.rest[0].name)
-	default:
-		return fail("Path not found", "%s is a single value, with no %q inside it.", p, p.rest[0].name)
+// An Effect is what a rule did to a block.
+type Effect string
+
+// The effects of a rule.
+const (
+	Changed   Effect = "changed"
+	Created   Effect = "created"
+	Deleted   Effect = "deleted"
+	Unchanged Effect = "unchanged" // the rule ran, and left the block as it was
+	Skipped   Effect = "skipped"
+)
+
+// An Explanation tells what one rule did.
+type Explanation struct {
+	Rule   hcl.Range
+	Header string // such as `resource "aws_*"`
+	// Outcomes has an entry for each block of the rule's type in each module call.
+	Outcomes []Outcome
+}
+
+// An Outcome is what a rule did to one block.
+type Outcome struct {
+	Address string // such as "module.app.aws_s3_bucket.logs"
+	File    string // a rule file, for a block that a rule creates
+	Line    int
+	Effect  Effect
+	Reason  string // why the rule, or one of its operations, was skipped
+}
+
+// Explain runs the rules as [Rules.Apply] does, and tells what each of them did.
+// If there are errors it returns only those.
+func (r *Rules) Explain(modules []Module) ([]Explanation, hcl.Diagnostics) {
+	c, diags := r.run(modules)
+	if diags.HasErrors() {
+		return nil, diags
 	}
-}
-
-// found is like reached, and also requires an element.
-func (p *place) found() error {
-	if err := p.reached(); err != nil || p.exists() {
-		return err
-	}
-	return p.missing()
-}
-
-func (p *place) missing() error {
-	const summary = "Path not found"
-	switch {
-	case p.segment.filters:
-		return fail(summary, "no element of %s has %s.", cmp.Or(p.up.String(), "the block"), p.segment.name)
-	case p.in.isList():
-		return fail(summary, "there is no %s; the length of %s is %d.", p, p.up, p.in.size())
-	default:
-		return fail(summary, "there is no %s.%s%s", p, suggestion(p.key, p.in.keys()), selectorHint(p.segment))
-	}
-}
-
-func notAnIndex(p *place, in container, s segment) error {
-	hint := selectorHint(s)
-	if _, ok := in.(*blockList); ok && hint == "" {
-		hint = fmt.Sprintf(" Nested blocks are counted, as in %s/0/%s.", p, s.text)
-	}
-	return fail("Path not found", "%s is a list, and %q is not an index.%s", p, s.name, hint)
-}
-
-func undecidable(p *place, why string) error {
-	return fail("Cannot decide from the text", "%s %s.", p, why)
-}
-
-func selectorHint(s segment) string {
-	if s.exact || s.name != "*" && !strings.Contains(s.name, "=") {
-		return ""
-	}
-	return ` To select elements, set path_syntax = "selector" in the tap block.`
-}
-
-// suggestion names the candidate that name is most likely a slip for, if any.
-func suggestion(name string, candidates []string) string {
-	const longest = 100 // the comparison is quadratic
-	best, nearest := "", min(len(name)/4+2, 4)
-	for _, c := range candidates {
-		if len(c) > longest || len(name) > longest {
-			continue
-		}
-		if d := levenshtein.Distance(strings.ToLower(name), strings.ToLower(c), nil); d < nearest && d < len(c) {
-			best, nearest = c, d
+	explanations := make([]Explanation, len(r.rules))
+	for i, rule := range r.rules {
+		explanations[i] = Explanation{Rule: rule.declared, Header: rule.header}
+		for _, m := range c.modules {
+			for _, call := range m.Calls {
+				explanations[i].Outcomes = append(explanations[i].Outcomes, rule.outcomesIn(m, call, c.sources)...)
+			}
 		}
 	}
-	if best == "" {
-		return ""
+	return explanations, diags
+}
+
+func (r *rule) outcomesIn(m *module, call string, sources callSources) []Outcome {
+	reached := r.reaches(call, sources)
+	var outcomes []Outcome
+	if reached && r.ruledOutBy != nil {
+		for _, block := range r.creations {
+			unborn := &target{identity: block.identity, steps: []step{{creation: block}}}
+			outcomes = append(outcomes, unborn.outcome(call, Skipped, r.ruledOutBy.isFalse()))
+		}
 	}
-	return fmt.Sprintf(" Did you mean %q?", best)
+
+	for _, t := range m.targets {
+		i := slices.IndexFunc(t.steps, func(s step) bool { return s.rule == r })
+		switch {
+		case reached && i >= 0:
+			outcomes = append(outcomes, t.outcome(call, t.steps[i].effect, t.steps[i].reason))
+		case !r.matchesType(t.identity):
+		case !reached:
+			outcomes = append(outcomes, t.outcome(call, Skipped, r.whyNotReached(call, sources)))
+		case r.excludingArgument(t, sources) != "":
+			outcomes = append(outcomes, t.outcome(call, Skipped, r.excludingArgument(t, sources)+" leaves it out"))
+		default:
+			outcomes = append(outcomes, t.outcome(call, Skipped, "a later rule creates it"))
+		}
+	}
+	return outcomes
+}
+
+func (r *rule) whyNotReached(call string, sources callSources) string {
+	switch {
+	case r.kind != "module" && !r.sources.matchSource(sources.spellings(call)):
+		return "source_match leaves out its module"
+	case r.modules == nil:
+		return "without module_match, the rule is for the root module"
+	default:
+		return "module_match leaves out its module"
+	}
+}
+
+func (t *target) outcome(call string, effect Effect, reason string) Outcome {
+	file, line := t.location()
+	return Outcome{Address: t.address(call), File: file, Line: line, Effect: effect, Reason: reason}
 }

@@ -2,128 +2,117 @@ package patcher
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/hashicorp/hcl/v2"
+	"github.com/tapguard/tapguard/patcher/internal/tree"
 )
 
 // init runs on the user's own files, so what it reads must be the same with and
 // without rules: the terraform block, the source and version of each module, and
-// the locals, variables and module arguments that feed those.
+// the locals, variables and module arguments that feed those. Such an argument is
+// called frozen.
 
 // A freezer follows references from what init reads, across modules.
 type freezer struct {
-	callers map[string]map[string]*target // of each call path: the module's targets by kind and name
-	bodies  map[*target]*body
-	seen    map[[3]string]bool
+	modules map[string]*module // by call path
+	bodies  map[*target]*tree.Body
+	seen    map[frozenArgument]bool
+}
+
+type frozenArgument struct {
+	call   string
+	target *target
+	name   string
+}
+
+func (t *target) mayFeedInit() bool {
+	return t.kind == "module" || t.kind == "locals" || t.kind == "variable"
 }
 
 // freeze fills in the frozen arguments of all targets.
-func freeze(modules []Module, targets [][]*target) {
-	f := freezer{callers: map[string]map[string]*target{}, bodies: map[*target]*body{}, seen: map[[3]string]bool{}}
-	for i, m := range modules {
-		byName := map[string]*target{}
-		for _, t := range targets[i] {
-			byName[t.kind+"."+t.name] = t
-		}
-		for _, call := range m.Calls {
-			f.callers[call] = byName
-		}
-	}
-	for i, m := range modules {
-		for _, call := range m.Calls {
-			for _, t := range targets[i] {
-				switch t.kind {
-				case "module":
-					f.argument(call, t, "source")
-					f.argument(call, t, "version")
-				case "terraform":
-					for _, layer := range f.body(t).layers {
-						f.follow(call, layer)
-					}
+func (c *configuration) freeze() {
+	f := freezer{modules: c.byCall, bodies: map[*target]*tree.Body{}, seen: map[frozenArgument]bool{}}
+	for _, t := range c.targets() {
+		for _, call := range t.module.Calls {
+			switch t.kind {
+			case "module":
+				f.freezeArgument(call, t, "source")
+				f.freezeArgument(call, t, "version")
+			case "terraform":
+				for _, layer := range f.body(t).Layers {
+					f.follow(call, layer)
 				}
 			}
 		}
 	}
 }
 
-func (f *freezer) body(t *target) *body {
-	if f.bodies[t] == nil {
-		if f.bodies[t], _ = t.parse(); f.bodies[t] == nil {
-			f.bodies[t] = &body{} // init cannot read it either
-		}
+func (f *freezer) body(t *target) *tree.Body {
+	if body, known := f.bodies[t]; known {
+		return body
 	}
-	return f.bodies[t]
+	body, _ := t.parse()
+	if body == nil {
+		body = tree.Layered() // init cannot read it either
+	}
+	f.bodies[t] = body
+	return body
 }
 
-// argument freezes one argument of a block in the module at call, and what feeds it.
-func (f *freezer) argument(call string, t *target, name string) {
-	if t == nil {
+// freezeArgument freezes one argument of a block in the module at call, and what feeds it.
+func (f *freezer) freezeArgument(call string, t *target, name string) {
+	argument := frozenArgument{call, t, name}
+	if t == nil || f.seen[argument] {
 		return
 	}
-	id := [3]string{call, t.kind + "." + t.name, name}
-	if f.seen[id] {
-		return
-	}
-	if f.seen[id] = true; !slices.Contains(t.frozen, name) {
+	f.seen[argument] = true
+	if !slices.Contains(t.frozen, name) {
 		t.frozen = append(t.frozen, name)
 	}
-	if n := f.body(t).get(name).expr; n != nil {
+	if n := f.body(t).Get(name).Expr; n != nil {
 		f.follow(call, n)
 	}
 }
 
 // follow freezes the locals and variables that n refers to.
-func (f *freezer) follow(call string, n *node) {
-	for _, ref := range n.references() {
-		switch name := stepName(ref, 1); ref.RootName() {
+func (f *freezer) follow(call string, n *tree.Node) {
+	m := f.modules[call]
+	for _, ref := range n.References() {
+		switch root, name := ref[0], ref[1]; root {
 		case "local":
-			f.argument(call, f.callers[call]["locals.locals"], name)
+			f.freezeArgument(call, m.block("locals"), name)
 		case "var":
-			f.argument(call, f.callers[call]["variable."+name], "default")
-			f.argument(call, f.callers[call]["variable."+name], "type")
+			f.freezeArgument(call, m.block("variable", name), "default")
+			f.freezeArgument(call, m.block("variable", name), "type")
 			if call != "" {
 				parent, child := splitCall(call)
-				f.argument(parent, f.callers[parent]["module."+child], name)
+				f.freezeArgument(parent, f.modules[parent].block("module", child), name)
 			}
 		}
 	}
 }
 
-func (n *node) references() []hcl.Traversal {
-	if n.open(); n.expr != nil {
-		return n.expr.Variables()
-	}
-	var refs []hcl.Traversal
-	for _, it := range n.items {
-		refs = append(refs, it.value.references()...)
-	}
-	return refs
-}
-
-func splitCall(call string) (parent, child string) {
-	i := strings.LastIndexByte(call, '.')
-	return call[:max(i, 0)], call[i+1:]
-}
-
 // frozenText returns the present text of the frozen arguments.
-func (t *target) frozenText(merged *body) []string {
-	texts := make([]string, len(t.frozen))
-	for i, name := range t.frozen {
-		if n := merged.get(name).expr; n != nil {
-			texts[i] = n.source()
+func (d *draft) frozenText() []string {
+	texts := make([]string, len(d.frozen))
+	for i, name := range d.frozen {
+		if n := d.body.Get(name).Expr; n != nil {
+			texts[i] = n.Source()
 		}
 	}
 	return texts
 }
 
-func (t *target) checkFrozen(merged *body, before []string) error {
-	for i, after := range t.frozenText(merged) {
+func (d *draft) checkFrozen(before []string) error {
+	for i, after := range d.frozenText() {
 		if after != before[i] {
-			return fail("Rules cannot change what init reads",
-				"%s decides which modules are installed or how the terraform block is set up, and init does not see rules. "+
-					"Change it in the file itself, or in an override file.", t.frozen[i])
+			return errFrozen(d.frozen[i])
 		}
 	}
 	return nil
+}
+
+func errFrozen(argument string) error {
+	return tree.Fail("Rules cannot change what init reads",
+		"%s decides which modules are installed or how the terraform block is set up, and init does not see rules. "+
+			"Change it in the file itself, or in an override file.", argument)
 }

@@ -5,83 +5,96 @@ import (
 	"path"
 	"slices"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tapguard/tapguard/patcher/internal/op"
+	"github.com/tapguard/tapguard/patcher/internal/text"
 )
 
-func verbNames() []string { return slices.Sorted(maps.Keys(verbs)) }
+func verbNames() []string { return slices.Sorted(maps.Keys(op.Verbs)) }
 
-func (rp *ruleParser) parseOperation(b *hclsyntax.Block) *operation {
-	v, known := verbs[b.Type]
-	rp.operations++
-	op := &operation{verb: v, name: b.Type, order: rp.operations, declared: b.DefRange(), subject: b.DefRange()}
+func (p *parser) parseOperation(b *hclsyntax.Block) *operation {
+	p.checkLabels(b, 0)
+	o := &operation{Operation: op.Operation{Author: p.author(b), Verb: b.Type}, subject: b.DefRange()}
+	verb, known := op.Verbs[b.Type]
 	if !known {
-		rp.unsupportedBlock(b, append(verbNames(), "when"))
-		return op
+		p.refuseBlock(b, append(verbNames(), "when", "delete"))
+		return o
 	}
-	required, optional, blocks := slices.Clone(v.required), slices.Clone(v.optional), b.Body.Blocks
-	if !slices.Contains(optional, "path") {
-		required = append(required, "path")
-	}
-	if i := slices.Index(required, "value"); i >= 0 && len(blocks) > 0 && blocks[0].Type == "value" && b.Body.Attributes["value"] == nil {
-		body := blocks[0]
-		op.value = rp.parseValue(body.Body, hcl.RangeBetween(body.OpenBraceRange, body.CloseBraceRange))
-		op.value.labels = body.Labels
-		required, blocks = slices.Delete(required, i, i+1), blocks[1:]
-	}
-	if b.Type == "remove" { // TAP reads no further than its path
-		optional = append(optional, "value")
-		blocks = slices.DeleteFunc(slices.Clone(blocks), func(b *hclsyntax.Block) bool { return b.Type == "value" })
-	}
-	rp.noBlocks(blocks)
 
-	args := rp.arguments(b, required, optional)
+	required, optional, blocks := slices.Clone(verb.Required), slices.Clone(verb.Optional), slices.Clone(b.Body.Blocks)
+	takesValue := slices.Contains(required, "value")
+	if takesValue && len(blocks) > 0 && isValueBlock(blocks[0]) && b.Body.Attributes["value"] == nil {
+		o.Value = p.bodyValue(blocks[0])
+		blocks = blocks[1:]
+		required = slices.DeleteFunc(required, func(name string) bool { return name == "value" })
+	}
+	if b.Type == "remove" {
+		// TAP accepts a value here, and ignores it.
+		optional = append(optional, "value")
+		blocks = slices.DeleteFunc(blocks, isValueBlock)
+	}
+	p.refuseBlocks(blocks)
+
+	args := p.arguments(b, required, optional)
 	if attr := args["path"]; attr != nil {
-		op.subject = attr.Expr.Range()
-		if op.path = rp.path(attr); op.path != nil && len(op.path) == 0 && !v.wholeBlock {
-			rp.fail(op.subject, "Invalid path", "The empty path is the top-level block itself, which "+b.Type+" cannot work on.")
-		}
+		o.subject = attr.Expr.Range()
+		o.Path = p.path(attr)
 	}
+	if o.Path != nil && len(o.Path) == 0 && !verb.WholeBlock {
+		p.fail(o.subject, "Invalid path", "The empty path is the top-level block itself, which "+b.Type+" cannot work on.")
+	}
+	if attr := args["value"]; attr != nil && takesValue {
+		o.Value = p.expressionValue(attr)
+	}
+	p.parseOptions(o, args)
+	return o
+}
+
+func isValueBlock(b *hclsyntax.Block) bool { return b.Type == "value" }
+
+// parseOptions reads the arguments that only some verbs take.
+func (p *parser) parseOptions(o *operation, args hclsyntax.Attributes) {
 	if attr := args["from"]; attr != nil {
-		op.from = rp.path(attr)
-	}
-	if attr := args["value"]; attr != nil && b.Type != "remove" {
-		op.value = rp.parseValue(attr.Expr, attr.Expr.Range())
-	}
-	if key := decode[string](rp, args["key"]); key != nil {
-		op.key = *key
+		o.From = p.path(attr)
 	}
 	if attr := args["file"]; attr != nil {
-		op.steps = rp.readPatch(attr)
+		o.Patch = p.readPatch(attr)
 	}
-	return op
+	key := decode[string](p, args["key"])
+	if key != nil {
+		o.Key = *key
+	}
+	keep := decode[bool](p, args["keep_existing"])
+	o.KeepExisting = keep != nil && *keep
 }
 
 // readPatch reads the JSON patch that attr names, relative to the rule file.
-func (rp *ruleParser) readPatch(attr *hclsyntax.Attribute) []patchStep {
+func (p *parser) readPatch(attr *hclsyntax.Attribute) *op.JSONPatch {
 	const summary = "Cannot read the JSON patch"
-	name, ok := rp.requiredString(attr)
+	name, ok := p.requiredString(attr)
 	if !ok {
 		return nil
 	}
 	if !path.IsAbs(name) {
-		name = path.Join(path.Dir(rp.name), name)
+		name = path.Join(path.Dir(p.name), name)
 	}
-	if rp.inputs.ReadFile == nil {
-		rp.fail(attr.Expr.Range(), summary, "This program gives rules no access to files.")
+	if p.inputs.ReadFile == nil {
+		p.fail(attr.Expr.Range(), summary, "This program gives rules no access to files.")
 		return nil
 	}
-	text, err := rp.inputs.ReadFile(name)
+	contents, err := p.inputs.ReadFile(name)
 	if err != nil {
-		rp.fail(attr.Expr.Range(), summary, err.Error()+".")
+		p.fail(attr.Expr.Range(), summary, err.Error()+".")
 		return nil
 	}
-	steps, diags := parseJSONPatch(File{Name: name, Text: text})
+
+	patch, diags := op.ParseJSONPatch(text.File{Name: name, Text: contents})
 	for _, d := range diags {
 		if d.Subject == nil {
 			d.Subject = attr.Expr.Range().Ptr()
 		}
 	}
-	rp.diags = rp.diags.Extend(diags)
-	return steps
+	p.diags = p.diags.Extend(diags)
+	return patch
 }

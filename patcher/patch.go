@@ -3,100 +3,201 @@ package patcher
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
-	"sync/atomic"
 
 	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tapguard/tapguard/patcher/internal/op"
+	"github.com/tapguard/tapguard/patcher/internal/text"
+	"github.com/tapguard/tapguard/patcher/internal/tree"
 )
 
-// patch runs the target's rules, and leaves its edits or its diagnostics in it.
+// A draft is a target while rules work on it. The layers of its body are the blocks
+// of its files, unless those are deleted, and then the blocks that rules created.
+type draft struct {
+	*target
+	inputs Inputs
+	body   *tree.Body
+	block  op.Block
+}
+
+// An editedBlock is a block with the edits that rules made to it, in order.
+type editedBlock struct {
+	*text.Block
+	edits []text.Edit
+}
+
+// patch takes the target's steps, and leaves the result or the diagnostics in it.
 // It stops at the first error, since later operations may build on that one.
-func (t *target) patch(growth *atomic.Int64) {
-	merged, diags := t.parse()
-	if t.diags = diags; merged == nil {
+func (t *target) patch(inputs Inputs) {
+	body, diags := t.parse()
+	if body == nil {
+		t.diags = diags
 		return
 	}
-	root := &place{element: element{body: merged}}
-	for _, r := range t.rules {
-		ok, open, err := holds(r.conditions, t, root)
-		if err != nil && !t.report(err, open.subject, r.continueOnError, "The rule") {
+	root := &tree.Place{Element: tree.Element{Body: body}}
+	d := &draft{target: t, inputs: inputs, body: body, block: op.Block{Root: root, Type: t.typ, Name: t.name, Growth: &t.growth}}
+	for i := range t.steps {
+		d.take(&t.steps[i])
+		if t.diags.HasErrors() {
 			return
 		}
-		if !ok {
+	}
+
+	inFiles := len(body.Layers) - len(t.created)
+	for i, layer := range body.Layers {
+		if i >= inFiles {
+			t.created[i-inFiles].body = layer.Source()
+		} else if b := t.blocks[i]; layer.Source() != b.Body() {
+			t.edited = append(t.edited, editedBlock{b, layer.Edits(b)})
+		}
+	}
+}
+
+func (d *draft) exists() bool { return len(d.body.Layers) > 0 }
+
+// take runs one rule, and notes its effect in s.
+func (d *draft) take(s *step) {
+	s.reason = d.reasonToSkip(s)
+	switch {
+	case s.reason != "":
+		s.effect = Skipped
+	case s.stray != nil:
+		d.fail(s.declared, tree.Fail("Rules differ between calls",
+			"the module is called as %q, which module_match includes, and as %q, which it leaves out. "+
+				"Both calls load the same files, so match both, or give one its own copy of the module.", s.stray.included, s.stray.leftOut))
+	case s.creation != nil:
+		d.create(s)
+	case s.deletion != nil:
+		d.delete(s)
+	default:
+		d.operate(s)
+	}
+}
+
+// reasonToSkip returns "" if the rule is to run.
+func (d *draft) reasonToSkip(s *step) string {
+	switch {
+	case s.ruledOutBy != nil:
+		return s.ruledOutBy.isFalse()
+	case s.creation == nil && !d.exists():
+		return "an earlier rule deletes it"
+	}
+	decisive, err := d.firstUnmet(s.conditions)
+	switch {
+	case err != nil:
+		d.failOrSkip(s.rule, decisive.subject, err, "The rule")
+		return fmt.Sprintf("the condition on line %d has no answer", decisive.declared.Start.Line)
+	case decisive != nil:
+		return decisive.isFalse()
+	default:
+		return ""
+	}
+}
+
+func (d *draft) operate(s *step) {
+	s.effect = Unchanged
+	for _, o := range s.operations {
+		outcome, err := d.attempt(o, s.continueOnError)
+		if err != nil {
+			d.failOrSkip(s.rule, o.subject, err, "The operation")
+			if d.diags.HasErrors() {
+				return
+			}
+			s.reason = fmt.Sprintf("the %s on line %d fails", o.Verb, o.Declared.Start.Line)
 			continue
 		}
-		if r.outside != nil {
-			t.report(fail("Rules differ between calls",
-				"the module is called as %q, which module_match includes, and as %q, which it leaves out. "+
-					"Both calls load the same files, so match both, or give one its own copy of the module.", *r.inside, *r.outside),
-				r.declared, false, "")
-			return
-		}
-		for _, op := range r.operations {
-			e := &editor{op: op, target: t, root: root, growth: growth}
-			if err := e.attempt(r.continueOnError); err != nil && !t.report(err, op.subject, r.continueOnError, "The operation") {
-				return
+		d.warn(s.rule, o, outcome.Warnings)
+		if outcome.Changed {
+			s.effect = Changed
+			for i := range d.created {
+				d.created[i].by = append(d.created[i].by, o.Declared)
 			}
 		}
 	}
-	for i, b := range t.blocks {
-		if merged.layers[i].source() != b.text() {
-			t.changed = append(t.changed, changedBlock{b, editsOf(merged.layers[i], b)})
-		}
+	if s.effect == Unchanged && s.reason != "" {
+		s.effect = Skipped
 	}
 }
 
-// attempt runs the operation. With undo, one that fails leaves no trace.
-func (e *editor) attempt(undo bool) error {
-	merged, t := e.root.body, e.target
-	var saved []*node
-	for _, layer := range merged.layers {
-		if undo {
-			saved = append(saved, layer.clone())
-		}
+// attempt runs an operation. With undo, one that fails leaves no trace.
+func (d *draft) attempt(o *operation, undo bool) (op.Outcome, error) {
+	var saved []*tree.Node
+	if undo {
+		saved = d.body.Snapshot()
 	}
-	growth, before := t.growth, t.frozenText(merged)
-	err := merged.keepingIgnoredChanges(e, e.apply)
+	growth, frozen := d.growth, d.frozenText()
+
+	outcome, err := o.Apply(d.block)
 	if err == nil {
-		err = t.checkFrozen(merged, before)
+		err = d.checkFrozen(frozen)
 	}
 	if err != nil && undo {
-		merged.layers, t.growth = saved, growth
+		d.body.Layers = saved
+		d.growth = growth
 	}
-	return err
+	return outcome, err
 }
 
-// report records a failure, and returns whether to go on. skipped names what is
-// then left out.
-func (t *target) report(err error, at hcl.Range, skip bool, skipped string) bool {
-	diag := &hcl.Diagnostic{Severity: hcl.DiagError, Summary: "Cannot patch", Detail: fmt.Sprintf("In %s, %s", t, t.withoutEnvironment(err.Error())), Subject: &at}
-	if f, ok := errors.AsType[*failure](err); ok {
-		diag.Summary = f.summary
+func (t *target) warn(r *rule, o *operation, warnings []tree.Failure) {
+	for _, w := range warnings {
+		if w.Summary == op.DynamicMayBeEmpty && r.acceptsEmptyDynamics() {
+			continue
+		}
+		diag := t.diagnostic(o.subject, &w)
+		diag.Severity = hcl.DiagWarning
+		t.diags = t.diags.Append(diag)
 	}
-	if skip = skip && diag.Summary != tooLarge; skip {
+}
+
+// acceptsEmptyDynamics reports whether the rule's author has shown that they know
+// of dynamic blocks which yield nothing.
+func (r *rule) acceptsEmptyDynamics() bool {
+	return r.isOptional() || slices.ContainsFunc(r.operations, func(o *operation) bool { return o.SetsForEach() })
+}
+
+func (t *target) fail(at hcl.Range, err error) { t.diags = t.diags.Append(t.diagnostic(at, err)) }
+
+// failOrSkip records a failure, as a warning if the rule continues on errors.
+// skipped names what is then left out.
+func (t *target) failOrSkip(r *rule, at hcl.Range, err error, skipped string) {
+	diag := t.diagnostic(at, err)
+	// These failures are not about one block, and skipping would hide a lapse of the whole rule.
+	isFatal := diag.Summary == tree.TooLarge || diag.Summary == noSchema
+	if r.continueOnError && !isFatal {
 		diag.Severity = hcl.DiagWarning
 		diag.Detail += " " + skipped + " is skipped for this block."
 	}
 	t.diags = t.diags.Append(diag)
-	return skip
+}
+
+func (t *target) diagnostic(at hcl.Range, err error) *hcl.Diagnostic {
+	summary := "Cannot patch"
+	if f, ok := errors.AsType[*tree.Failure](err); ok {
+		summary = f.Summary
+	}
+	return errorAt(at, summary, fmt.Sprintf("In %s, %s", t, t.withoutEnvironment(err.Error())))
 }
 
 // withoutEnvironment keeps tap.env out of a message. Failures quote no values, but
 // they do name keys, and a rule can make a key of a variable.
 func (t *target) withoutEnvironment(message string) string {
-	for _, r := range t.rules {
-		for _, op := range r.operations {
-			if op.value == nil {
-				continue
-			}
-			for _, h := range op.value.holes {
-				if h.env != "" && h.inKey {
-					quoted := strconv.Quote(h.env)
-					message = strings.NewReplacer(h.env, "…", escape.Replace(h.env), "…", quoted[1:len(quoted)-1], "…").Replace(message)
-				}
+	var secrets []string
+	for _, s := range t.steps {
+		if s.creation != nil {
+			secrets = append(secrets, s.creation.body.Secrets()...)
+		}
+		for _, o := range s.operations {
+			if o.Value != nil {
+				secrets = append(secrets, o.Value.Secrets()...)
 			}
 		}
+	}
+	for _, secret := range secrets {
+		quoted := strconv.Quote(secret)
+		message = strings.NewReplacer(secret, "…", tree.Escape(secret), "…", quoted[1:len(quoted)-1], "…").Replace(message)
 	}
 	return message
 }
@@ -104,17 +205,23 @@ func (t *target) withoutEnvironment(message string) string {
 // verify parses each changed block once more, since text that the engine cannot
 // read must never leave this package.
 func (t *target) verify() {
-	for _, c := range t.changed {
-		result := c.node(c.result())
-		err := checkNesting(result.text, result.json)
-		if err == nil {
-			if diags := result.parse(); diags.HasErrors() {
-				// Only the summary, since a detail may quote text from the environment.
-				err = fail("Invalid result", "the rules give text that does not parse: %s.", diags[0].Summary)
-			}
-		}
-		if err != nil {
-			t.report(err, c.edits[len(c.edits)-1].by[0].declared, false, "")
-		}
+	for _, b := range t.edited {
+		lastEdit := b.edits[len(b.edits)-1]
+		t.verifyBody(tree.BlockBody(b.Block, b.Edited(b.edits)), lastEdit.By[0].Declared)
+	}
+	for _, b := range t.created {
+		t.verifyBody(tree.NewBody(b.body, nil), b.by[len(b.by)-1])
+	}
+}
+
+func (t *target) verifyBody(body *tree.Node, blame hcl.Range) {
+	if err := body.CheckNesting(); err != nil {
+		t.fail(blame, err)
+		return
+	}
+	diags := body.Parse()
+	if diags.HasErrors() {
+		// Only the summary, since a detail may quote text from the environment.
+		t.fail(blame, tree.Fail("Invalid result", "the rules give text that does not parse: %s.", diags[0].Summary))
 	}
 }

@@ -4,12 +4,20 @@
 //
 // Read the rules with [Parse], then call [Rules.Apply]. The rule language is
 // described in docs/rules.md.
+//
+// Inside, the work has four layers. internal/text finds the top-level blocks of a
+// file and splices edits back into it. internal/tree makes a tree of one block, for
+// paths to walk. internal/op carries out one operation on such a tree. This package
+// parses rules (parse*.go), schedules each on the blocks that it matches (match.go),
+// patches those blocks in parallel (patch.go), and assembles the files (assemble.go).
 package patcher
 
 import (
 	"sort"
 
 	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tapguard/tapguard/patcher/internal/text"
 )
 
 // A File is a rule or configuration file.
@@ -19,6 +27,11 @@ type File struct {
 	Name string
 	Text []byte
 }
+
+// Check reports text that is in UTF-16, has no line ends but carriage returns, or
+// nests too deeply to be given to a recursive parser. It does not look for syntax
+// errors. [Parse] and [Rules.Apply] make the same check themselves.
+func (f File) Check() hcl.Diagnostics { return text.File(f).Check() }
 
 // A Module is one directory of configuration.
 type Module struct {
@@ -32,18 +45,36 @@ type Module struct {
 type Inputs struct {
 	LookupEnv func(name string) (string, bool)  // for tap.env.NAME
 	ReadFile  func(name string) ([]byte, error) // for json_patch; name starts with the rule file's directory
+
+	// Workspace is the engine's workspace, for when { workspace = … }.
+	Workspace string
+	// InSchema answers when { in_schema = … }. Several goroutines may call it at once.
+	InSchema func(SchemaQuery) (bool, error)
+	// InstalledSource returns the source from which init installed a module call.
+	// source_match asks for it where the source is not written out. It may be nil.
+	InstalledSource func(call string) string
+}
+
+// A SchemaQuery asks whether a provider's schema lets a block set something.
+type SchemaQuery struct {
+	Provider string   // its source as the module gives it, such as "hashicorp/aws"
+	Kind     string   // "resource", "data", "ephemeral" or "provider"
+	Type     string   // such as "aws_s3_bucket"
+	Path     []string // names, indexes, and "*" for a selector
 }
 
 // A Result is what rules made of a configuration.
 type Result struct {
-	Files  []Patched // only the files that changed, in the order given
+	Files  []Patched // only the files that changed, in the order given; a module's new file follows its others
 	Blocks int       // how many top-level blocks changed; a block and its overrides count as one
 }
 
-// A Patched file is the new text of a file that rules changed.
+// A Patched file is the new text of a file that rules changed, or the file that
+// holds the blocks which they created in a module.
 type Patched struct {
 	File
 	Changes []Change // in line order, and never overlapping
+	Calls   []string // of its module, which tell apart the parts that [Rules.Split] made
 }
 
 // A Change says that OldLines lines of the original file, from OldLine on,

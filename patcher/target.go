@@ -7,113 +7,139 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tapguard/tapguard/patcher/internal/text"
+	"github.com/tapguard/tapguard/patcher/internal/tree"
 )
+
+// A module is a [Module] whose files have been outlined.
+type module struct {
+	Module
+	docs      []*text.Document
+	targets   []*target
+	addressed map[identity]*target
+	providers providerSources
+}
+
+// An identity is what a block has in common with its overrides. For a kind
+// without a type or a name, the kind stands in for it.
+type identity struct {
+	kind, typ, name string
+	isAlias         bool // name is a provider's alias
+}
 
 // A target is what a rule patches: a top-level block together with its overrides,
 // or all the locals of a module.
 type target struct {
-	kind, typ, name string
-	call            string   // one call path of its module
-	blocks          []*block // the primary file's first
+	identity
+	module *module
+	blocks []*text.Block // the primary file's first; none if only a rule creates it
 
-	rules  []scheduled
+	steps  []step   // in the order of the rules
 	frozen []string // the arguments that init reads
-	growth int      // in bytes
 
-	// What patching it came to.
-	changed []changedBlock
+	// What patching came to.
+	growth  tree.Growth
+	edited  []editedBlock
+	created []createdBlock
+	deleted *deletion
 	diags   hcl.Diagnostics
 }
 
-// A scheduled rule is one that matches a target.
-type scheduled struct {
-	*rule
-	reach
+func identify(kind string, labels []string, alias string) identity {
+	id := identity{kind: kind, typ: kind, name: kind}
+	switch {
+	case kind == "provider":
+		id.typ, id.name, id.isAlias = labels[0], cmp.Or(alias, labels[0]), alias != ""
+	case len(labels) == 2:
+		id.typ, id.name = labels[0], labels[1]
+	case len(labels) == 1:
+		id.name = labels[0]
+	}
+	return id
 }
 
-// targetsIn groups the blocks of a module's documents.
-func targetsIn(docs []*document, call string) []*target {
-	type identity struct{ kind, typ, name string }
-	var targets []*target
-	known := map[identity]*target{}
+// newModule groups the blocks of a module's documents into targets.
+func newModule(source Module, docs []*text.Document) *module {
+	m := &module{Module: source, docs: docs, addressed: map[identity]*target{}}
 	for _, overrides := range []bool{false, true} {
 		for _, doc := range docs {
-			if doc.isOverride() != overrides {
+			if doc.IsOverride != overrides {
 				continue
 			}
-			for _, b := range doc.blocks {
-				id := identity{b.kind, b.kind, b.kind}
-				switch {
-				case b.kind == "provider":
-					id.typ, id.name = b.labels[0], b.alias()
-				case len(b.labels) == 2:
-					id.typ, id.name = b.labels[0], b.labels[1]
-				case len(b.labels) == 1:
-					id.name = b.labels[0]
-				}
-				if known[id] == nil {
-					known[id] = &target{kind: id.kind, typ: id.typ, name: id.name, call: call}
-					targets = append(targets, known[id])
-				}
-				known[id].blocks = append(known[id].blocks, b)
+			for _, b := range doc.Blocks {
+				t := m.targetFor(identify(b.Kind, b.Labels, aliasOf(b)))
+				t.blocks = append(t.blocks, b)
 			}
 		}
 	}
-	for _, t := range targets {
-		if t.kind == "provider" {
-			t.name = cmp.Or(t.name, t.typ)
-		}
-	}
-	return targets
+	return m
 }
 
-func (b *block) alias() string {
-	n, _ := b.parse() // patching it reports any error
+// targetFor returns the target with an identity, and adds it if there is none.
+func (m *module) targetFor(id identity) *target {
+	hasAddress := id.kind != "import" && id.kind != "moved" && id.kind != "removed"
+	if t := m.addressed[id]; t != nil && hasAddress {
+		return t
+	}
+	t := &target{identity: id, module: m}
+	m.targets = append(m.targets, t)
+	m.addressed[id] = t
+	return t
+}
+
+// block returns the target of a kind that has one label or none, or nil.
+func (m *module) block(kind string, labels ...string) *target {
+	if m == nil {
+		return nil
+	}
+	return m.addressed[identify(kind, labels, "")]
+}
+
+func aliasOf(b *text.Block) string {
+	if b.Kind != "provider" {
+		return ""
+	}
+	n, _ := parseBlock(b) // patching it reports any error
 	if n == nil {
 		return ""
 	}
-	v, _ := n.field("alias").scalar()
-	alias, _ := asText(v)
+	alias, _ := n.Field("alias").Text()
 	return alias
 }
 
-// parse returns the block's body.
-func (b *block) parse() (*node, hcl.Diagnostics) {
-	if limit := sizeExcess(b.text()); limit != "" {
-		return nil, b.doc.errorAt(-1, "Block too large", fmt.Sprintf("The block at %s is larger than the limit of %s for one that rules read.", b.where(), limit))
+// parseBlock returns a block's body, or nil.
+func parseBlock(b *text.Block) (*tree.Node, hcl.Diagnostics) {
+	if limit := text.SizeExcess(b.Body()); limit != "" {
+		return nil, text.Refusal("Block too large", fmt.Sprintf("The block at %s is larger than the limit of %s for one that rules read.", b.Where(), limit))
 	}
-	n := b.node(b.text())
-	diags := n.parse()
-	if !diags.HasErrors() {
-		return n, nil
+	n := tree.BlockBody(b, b.Body())
+	diags := n.Parse()
+	if diags.HasErrors() {
+		first := diags[0]
+		return nil, b.Doc.ErrorAt(b.Start+max(first.Subject.Start.Byte, 0), first.Summary, first.Detail)
 	}
-	first := diags[0]
-	return nil, b.doc.errorAt(b.start+max(first.Subject.Start.Byte, 0), first.Summary, first.Detail)
+	return n, nil
 }
 
-func (b *block) node(text string) *node {
-	isJSON := b.doc.isJSON()
-	return &node{span: span{text: text, at: b.start}, doc: b.doc, json: isJSON, isBody: !isJSON, role: role(b.kind), indent: b.indent}
-}
-
-// parse returns the target's merged body, or nil.
-func (t *target) parse() (*body, hcl.Diagnostics) {
-	merged := &body{}
+// parse returns the target's merged body as the files have it, or nil.
+func (t *target) parse() (*tree.Body, hcl.Diagnostics) {
+	body := tree.Layered()
 	for _, b := range t.blocks {
-		n, diags := b.parse()
+		n, diags := parseBlock(b)
 		if n == nil {
 			return nil, diags
 		}
-		merged.layers = append(merged.layers, n)
+		body.Layers = append(body.Layers, n)
 	}
-	return merged, nil
+	return body, nil
 }
 
-// String returns the target's address, and where it is declared.
-func (t *target) String() string {
+// address returns the target's address in one call of its module.
+func (t *target) address(call string) string {
 	var parts []string
-	for call := range strings.FieldsFuncSeq(t.call, func(r rune) bool { return r == '.' }) {
-		parts = append(parts, "module", call)
+	for _, name := range levels(call) {
+		parts = append(parts, "module", name)
 	}
 	switch t.kind {
 	case "resource":
@@ -123,5 +149,20 @@ func (t *target) String() string {
 	default:
 		parts = append(parts, slices.Compact([]string{t.kind, t.typ, t.name})...)
 	}
-	return fmt.Sprintf("%s (%s)", strings.Join(parts, "."), t.blocks[0].where())
+	return strings.Join(parts, ".")
+}
+
+// location returns where the target is declared: in a file of its module, or else in a rule.
+func (t *target) location() (file string, line int) {
+	if len(t.blocks) > 0 {
+		return t.blocks[0].Doc.Name, t.blocks[0].Line
+	}
+	declared := t.steps[0].creation.Declared
+	return declared.Filename, declared.Start.Line
+}
+
+// String returns the target's address, and where it is declared.
+func (t *target) String() string {
+	file, line := t.location()
+	return fmt.Sprintf("%s (%s:%d)", t.address(t.module.Calls[0]), file, line)
 }
