@@ -10,7 +10,7 @@ LDFLAGS  = -s -w -X github.com/tapguard/tapguard/internal/cli.version=$(VER
 # Static, as in the archives. tf also starts sooner without the C library.
 export CGO_ENABLED = 0
 
-.PHONY: build install dist demo test lint bench clean
+.PHONY: build install dist demo quick test lint bench clean
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/tf ./cmd/tf
@@ -25,6 +25,10 @@ dist:
 
 demo:
 	@go run ./test/demo
+
+# Every test that needs no engine or server.
+quick:
+	TAPGUARD_TEST_QUICK=1 go test -skip '^TestLive' ./cmd/... ./guard/... ./internal/... ./patcher/... ./test/api
 
 test:
 	go test -timeout 30m ./...

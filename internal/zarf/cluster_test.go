@@ -66,7 +66,7 @@ const withToken = "{token: " + bearer + "}"
 
 const emptyList = `{"kind":"SecretList","metadata":{},"items":[]}`
 
-func TestRealServer(t *testing.T) {
+func TestLiveServer(t *testing.T) {
 	ctx := t.Context()
 	server, err := bed.StartCluster(ctx)
 	succeed(t, err)

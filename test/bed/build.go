@@ -13,7 +13,12 @@ import (
 //
 // Call it from a test, not only from TestMain: that is where go test notes
 // which files a cached result depends on.
+//
+// TAPGUARD_TEST_TF names another binary to use, such as an installed or an earlier one.
 func TF() (string, error) {
+	if path := os.Getenv("TAPGUARD_TEST_TF"); path != "" {
+		return exec.LookPath(path)
+	}
 	return build("tf", "./cmd/tf", "cmd", "internal", "patcher", "guard")
 }
 

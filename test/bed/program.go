@@ -45,6 +45,9 @@ func Program(name string) (string, error) {
 	if !ok {
 		return "", fmt.Errorf("bed: unknown program %q", name)
 	}
+	if os.Getenv("TAPGUARD_TEST_QUICK") != "" {
+		return "", fmt.Errorf("bed: this test needs %s, so start its name with TestLive to keep it out of make quick", name)
+	}
 	return once(name, func() (string, error) {
 		if path, ok := p.onPath(); ok {
 			return path, nil
