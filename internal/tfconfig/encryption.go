@@ -37,7 +37,8 @@ func (x *Index) EncryptPlans(env engine.Env) string {
 		read(block.Body, x.source)
 	}
 	given := strings.TrimSpace(env.Get(encryptionVariable))
-	name, isJSON := "given", strings.HasPrefix(given, "{")
+	isJSON := strings.HasPrefix(given, "{")
+	name := "given"
 	if isJSON {
 		name += ".json"
 	}
@@ -47,17 +48,13 @@ func (x *Index) EncryptPlans(env engine.Env) string {
 		return ""
 	}
 
-	// In JSON a reference is a string, with or without "${…}".
-	var reference string
-	if json.Unmarshal([]byte(method), &reference) == nil {
-		method = strings.TrimSuffix(strings.TrimPrefix(reference, "${"), "}")
-	}
+	_ = json.Unmarshal([]byte(method), &method) // in JSON the reference is a string; in HCL this fails
 	if !isJSON {
 		return encryptionVariable + "=" + given + "\nplan {\nmethod = " + method + "\n}\n"
 	}
 	var settings map[string]json.RawMessage
 	_ = json.Unmarshal([]byte(given), &settings) // it has parsed above
-	settings["plan"], _ = json.Marshal(map[string]string{"method": "${" + method + "}"})
+	settings["plan"], _ = json.Marshal(map[string]string{"method": method})
 	merged, _ := json.Marshal(settings)
 	return encryptionVariable + "=" + string(merged)
 }
