@@ -12,6 +12,7 @@
 // every story without such a line. TAPGUARD_TEST_PROVIDER=BINARY swaps the
 // stand-in for a real UDS provider, and [real] then holds.
 // TAPGUARD_TEST_UDS=BINARY has a real UDS CLI deploy the bundle for estate.
+// TAPGUARD_TEST_TF=BINARY runs another tf than this checkout's.
 // TAPGUARD_TEST_UPDATE=1 rewrites the expected files of failing cmp commands.
 //
 // # Commands that any story may use

@@ -3,7 +3,6 @@ package stories
 import (
 	"time"
 
-	"github.com/tapguard/tapguard/internal/engine"
 	"github.com/tapguard/tapguard/test/bed"
 )
 
@@ -41,11 +40,4 @@ func (s *story) interpose(before string) *bed.Proxy {
 	proxy := start(cluster.Server)
 	s.Check(s.Exec("kubectl", "config", "set-cluster", "bed", "--server="+proxy.URL, "--insecure-skip-tls-verify"))
 	return proxy
-}
-
-func (s *story) restamp(args []string) {
-	s.usage(len(args) == 3, "restamp PLAN OUT STAMP")
-	plan, err := engine.Stamped(s.MkAbs(args[0]), []byte(args[2]))
-	s.Check(err)
-	s.write(args[1], string(plan))
 }
