@@ -53,3 +53,7 @@ func Env(home string) []string {
 		"CHECKPOINT_DISABLE=1",
 	}
 }
+
+// LazyGC is a setting for the programs that tests start, which are all written in Go.
+// It takes a third off the processor time of an engine's command. Benchmarks go without it.
+const LazyGC = "GOGC=400"

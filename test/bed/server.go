@@ -36,7 +36,7 @@ func serve(dir, name string, args ...string) (*server, error) {
 	defer func() { _ = log.Close() }()
 
 	cmd := exec.Command("/bin/sh", append([]string{"-c", tether, name, path}, args...)...)
-	cmd.Env = Env(dir)
+	cmd.Env = append(Env(dir), LazyGC)
 	cmd.Stdout, cmd.Stderr = log, log
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if s.lifeline, err = cmd.StdinPipe(); err != nil {

@@ -82,7 +82,7 @@ func newSite(t *testing.T, engine string) *site {
 	s.write("../cli.tfrc", fmt.Sprintf("provider_installation {\n  filesystem_mirror { path = %q }\n}\n", root+"/mirror"))
 	s.publish("registry.opentofu.org", "1.0.0")
 	s.publish("registry.terraform.io", "1.0.0")
-	s.env = append(bed.Env(root+"/home"), "TMPDIR="+s.tmp, "TAPGUARD_ENGINE="+s.engine, "TF_CLI_CONFIG_FILE="+root+"/cli.tfrc")
+	s.env = append(bed.Env(root+"/home"), "TMPDIR="+s.tmp, "TAPGUARD_ENGINE="+s.engine, "TF_CLI_CONFIG_FILE="+root+"/cli.tfrc", bed.LazyGC)
 	return s
 }
 

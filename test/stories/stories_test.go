@@ -144,7 +144,7 @@ func setUp(env *testscript.Env, engine string) error {
 		return err
 	}
 	env.Vars = append(env.Vars, bed.Env(home)...)
-	env.Vars = append(env.Vars, "PATH="+bin+":"+os.Getenv("PATH"), "TMPDIR="+tmp, "REPO="+bed.Path(), "ENGINE="+engine)
+	env.Vars = append(env.Vars, "PATH="+bin+":"+os.Getenv("PATH"), "TMPDIR="+tmp, "REPO="+bed.Path(), "ENGINE="+engine, bed.LazyGC)
 	if engine != "tofu" {
 		env.Setenv("TAPGUARD_ENGINE", engine)
 	}
