@@ -37,6 +37,8 @@ linters:
         # Imports point one way: cmd → internal → patcher, guard.
         libraries:
           files: ["${base-path}/patcher/**", "${base-path}/guard/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/tapguard/tapguard/guard/internal]
           deny:
             - { pkg: github.com/tapguard/tapguard, desc: patcher and guard know nothing of each other or of the command line }
             - { pkg: os/exec, desc: data goes in and data comes out }

@@ -102,7 +102,7 @@ func TestSensitiveValuesAreHidden(t *testing.T) {
 		{name: "namespace in state", recorded: "lifecycle/09-refresh-only", cluster: list(podinfo), with: []option{markedInState},
 			want: list("block identity-mismatch p"), saysNot: list("team-a")},
 		{name: "components", changes: plan(update("p", "podinfo", "podinfo-1.0.0").to("optional_components", []any{"pack"}).sensitive("optional_components")),
-			cluster: list(podinfoExtra), want: list("block component-dropped p"), says: list("uds_package.p"), saysNot: list(`"pack"`)},
+			cluster: list(podinfoExtra), want: list("block deploy-would-fail p", "block component-dropped p"), says: list("uds_package.p"), saysNot: list(`"pack"`, "component pack")},
 	})
 }
 

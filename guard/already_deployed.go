@@ -41,7 +41,7 @@ func alreadyDeployed(f *facts) []Finding {
 func (p *instance) importHints(r *Record) []Hint {
 	hints := []Hint{{
 		Text: "to adopt it, put this in the root module:",
-		HCL:  fmt.Sprintf("import {\n  to = %s\n  id = %s\n}", p.address, hclString(r.ID().String())),
+		HCL:  importBlock(p.address, r.ID()),
 	}}
 	var unlisted []string
 	for _, name := range r.Optional() {

@@ -10,7 +10,8 @@ import (
 // drift finds what the refresh took in without a word: the engine shows a
 // package that was upgraded behind its back as "No changes".
 func drift(f *facts) []Finding {
-	var findings, vanished []Finding
+	var vanished []Finding
+	findings := f.valuesDrift()
 	for _, d := range f.drifts {
 		if d.removes() {
 			// The refresh always drops a package that needs no cluster, since Zarf keeps no record of it.

@@ -43,7 +43,9 @@ func gather(in Input) *facts {
 	for _, p := range f.packages {
 		p.drifted = drifted[p.address]
 		f.join(p)
+		f.foresee(p)
 	}
+	f.settle()
 	return f
 }
 
@@ -53,6 +55,9 @@ func (f *facts) join(p *instance) {
 	}
 	if p.deploys() {
 		p.source = f.Sources[p.address]
+	}
+	if f.revisits(p) {
+		p.deployed = f.Deployed[p.address]
 	}
 	if p.source.Package != nil {
 		p.components = selected(p.source.Package, p.asked())
@@ -104,12 +109,25 @@ func (f *facts) configures(wanted func(address string) bool) bool {
 	return false
 }
 
+// verified counts the packages of which all that this run needs was read and compared.
 func (f *facts) verified() int {
 	n := 0
 	for _, p := range f.packages {
-		if _, known := p.target(); f.records != nil && (f.verifies(p) || known && f.meets(p)) {
+		if f.records != nil && f.compared(p) {
 			n++
 		}
 	}
 	return n
+}
+
+func (f *facts) compared(p *instance) bool {
+	id, known := p.target()
+	switch {
+	case p.deploys() && !known:
+		return false
+	case f.verifies(p):
+		return p.record != nil
+	}
+	// Without the list, a record that was not found may have been withheld.
+	return f.meets(p) && !p.recordless() && (!f.Cluster.Restricted || f.Cluster.Listed || f.records[id.Secret()] != nil)
 }

@@ -4,6 +4,11 @@
 // plan by what was read. A plan, cluster or source that is left out of an [Input]
 // counts as unreadable, so a forgotten read is a refusal and never a pass.
 //
+// A caller that also reads what [NeedsFurther] asks for, Helm's releases and the
+// sources' small files, has the workload judged too. Check works out each
+// release's fate (outcome.go) and values (compare.go) once, and both the
+// [Preview] and the checks are drawn from that.
+//
 // What could not be read blocks, with one exception: a source or a cluster that
 // the apply may yet create only warns. A caller that can stand between the engine
 // and the provider closes that gap by calling Check again for each [Change].
@@ -31,6 +36,9 @@ type Input struct {
 	Versions map[string]*string // exact provider versions by full address; nil is unknown
 	Rules    []Rule             // those in force here; nil if the caller does not know them
 
+	Deployed map[string]Source       // by resource address, as Needs asks
+	Releases map[Release]LiveRelease // as NeedsFurther asks; nil if the caller reads none
+
 	CheckedAgain bool    // each change will be checked again, in flight
 	InFlight     *Change // this is that check, and only this change is judged
 }
@@ -40,6 +48,8 @@ type Result struct {
 	Findings []Finding // refusals first, then warnings, then what was waived
 	Verified int       // how many packages were compared with the cluster's records
 	Stamp    Stamp     // to keep with the plan, and hand back when it is applied
+	Previews []Preview // one for each package that changes, in order of address
+	Notes    []string  // what went unchecked, where that is no reason to warn
 }
 
 // A check looks for one kind of harm.
@@ -60,13 +70,24 @@ var checks = []check{
 	{"source-changed", "A source no longer holds the package that was planned.", false, sourceChanged},
 	{"name-mismatch", "A source holds another package than the deployed one.", false, nameMismatch},
 	{"source-unverified", "A source cannot be read before the apply.", true, sourceUnverified},
-	{"package-missing", "A package to be updated is no longer in the cluster.", false, packageMissing},
+	{"package-missing", "A package to be updated or deleted is no longer in the cluster.", false, packageMissing},
 	{"duplicate-identity", "Two addresses manage one package.", false, duplicateIdentity},
 	{"already-deployed", "A package to be created is in the cluster already.", false, alreadyDeployed},
 	{"shared-release", "A change would take over or uninstall another package's Helm release.", true, sharedRelease},
 	{"import-replaces", "A package that was just imported would be uninstalled.", true, importReplaces},
-	{"component-dropped", "An update would leave an optional component running and untracked.", true, componentDropped},
-	{"drift", "A package changed or vanished outside the engine.", false, drift},
+	{"deploy-would-fail", "The provider or Zarf would stop the deployment during the apply.", false, deployWouldFail},
+	{"record-collision", "An update would delete the record of the same package without its namespace override.", false, recordCollision},
+	{"component-dropped", "An update would leave a Helm release running, and no longer deploy it.", true, componentDropped},
+	{"reinstall", "An update in place would uninstall a Helm release and install it again.", true, reinstall},
+	{"dependents", "A change would uninstall the init package, or a custom resource definition, that another package needs.", true, dependents},
+	{"values-reset", "A first deployment over live Helm releases would change or remove their values.", true, valuesReset},
+	{"values-unreadable", "A Helm release or a values file cannot be read, so its values are unknown.", false, valuesUnreadable},
+	{"unhealthy", "A package's last deployment did not finish.", true, unhealthy},
+	{"unsigned", "A package would be deployed without a check of its signature.", false, unsigned},
+	{"downgrade", "A source holds a lower version than the deployed one.", false, downgrade},
+	{"other-build", "An unchanged source holds another build than the deployed one.", false, otherBuild},
+	{"unknown-input", "A variable or a chart's override matches nothing in the package.", false, unknownInput},
+	{"drift", "A package or its values changed outside the engine, or it vanished.", false, drift},
 }
 
 // Check runs every check and returns all that they find. The same input always
@@ -76,6 +97,11 @@ func Check(in Input) Result {
 		return Result{Findings: []Finding{noPlan()}}
 	}
 	f := gather(in)
+	for _, p := range f.packages {
+		if f.current(p) {
+			f.compare(p)
+		}
+	}
 	var findings []Finding
 	for _, c := range checks {
 		for _, finding := range c.find(f) {
@@ -83,16 +109,18 @@ func Check(in Input) Result {
 				continue
 			}
 			finding.Check = c.name
+			finding = f.Policy.enforce(finding)
 			if c.waivable {
 				finding = f.waive(finding)
 			}
 			findings = append(findings, finding)
 		}
 	}
-	f.redact(findings)
-	findings = append(findings, unusedWaivers(f, findings)...)
-	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(a.Severity, b.Severity) })
-	return Result{Findings: findings, Verified: f.verified(), Stamp: f.stamp()}
+	result := Result{Findings: findings, Verified: f.verified(), Stamp: f.stamp(), Previews: f.previews(), Notes: f.notes()}
+	f.redact(&result)
+	result.Findings = append(findings, unusedWaivers(f, findings)...)
+	slices.SortStableFunc(result.Findings, func(a, b Finding) int { return cmp.Compare(a.Severity, b.Severity) })
+	return result
 }
 
 // noPlan is the verdict on a nil plan, which is not the same as a plan without changes.

@@ -108,7 +108,8 @@ func TestPackageMissing(t *testing.T) {
 		{name: "source left for the apply", changes: gone, with: []option{noRefresh, planning, deferred}, want: list("warn package-missing p")},
 		{name: "gone since the refresh", changes: gone, with: []option{planning, deferred}, want: list("block package-missing p")},
 		{name: "never had a record", changes: plan(update("p", "hook", "hook-1.0.0")), with: []option{noRefresh}},
-		{name: "replaced", changes: plan(replace("p", "podinfo", "podinfo-2.0.0")), with: []option{noRefresh}},
+		{name: "replaced", changes: plan(replace("p", "podinfo", "podinfo-2.0.0")), with: []option{noRefresh}, want: list("block package-missing p")},
+		{name: "deleted", recorded: "removed-behind-back/06-destroy-no-refresh", with: []option{noRefresh}, want: list("block package-missing p")},
 	})
 }
 

@@ -21,6 +21,11 @@ type instance struct {
 	components []v1alpha1.ZarfComponent // those of the source that will be deployed
 	claims     []claim                  // their releases, if target is known
 	record     *Record                  // in the Secret that id names, if any
+
+	deployed   Source    // what the source in state holds now, if this run looks
+	outcomes   []outcome // for each release that the change touches
+	rendering  rendering // what the source gives under the planned arguments
+	uncompared []string  // notes on the releases that could not be checked for drift
 }
 
 // label names the instance in a sentence.
@@ -73,8 +78,10 @@ func (p *instance) recordless() bool {
 }
 
 // asked returns the components that the configuration asks for, in either of its two ways.
-func (p *instance) asked() []string {
-	return append(p.after.names("optional_components"), p.after.names("component")...)
+func (p *instance) asked() []string { return p.after.asked() }
+
+func (o object) asked() []string {
+	return append(o.names("optional_components"), o.names("component")...)
 }
 
 func (p *instance) componentsUnknown() bool {
@@ -83,17 +90,19 @@ func (p *instance) componentsUnknown() bool {
 		slices.ContainsFunc(blocks, func(block any) bool { return marked(asObject(block)["name"]) })
 }
 
-// uninstalls reports whether an update removes the named component before it deploys.
-//
-// The provider compares each way of asking with itself alone, and takes the
-// component's definition from the new source.
+// uninstalls reports whether an update removes the named component before it
+// deploys. The provider takes the component's definition from the new source.
 func (p *instance) uninstalls(name string) bool {
+	return p.drops(name) && (p.source.Package == nil || isOptional(p.source.Package, name))
+}
+
+// drops reports whether the provider sees a component go. It compares each way of asking with itself alone.
+func (p *instance) drops(name string) bool {
 	dropped := func(attribute string) bool {
 		return slices.Contains(p.before.names(attribute), name) && !slices.Contains(p.after.names(attribute), name)
 	}
 	listed := p.after["optional_components"] != nil || marked(p.unknown["optional_components"])
-	return (dropped("component") || listed && dropped("optional_components")) &&
-		(p.source.Package == nil || isOptional(p.source.Package, name))
+	return dropped("component") || listed && dropped("optional_components")
 }
 
 // sensitive reports whether an attribute is or was marked sensitive.

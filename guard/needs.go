@@ -9,6 +9,11 @@ type Reads struct {
 	Secrets     []string     // the records of managed packages, to fetch by name if a list lacks them
 	State       bool         // whether to read Input.State, and then ask again
 	NewCluster  bool         // the plan creates the resource that Policy.CreatedBy names
+
+	// Deployed are the sources that managed packages were last deployed from, which go into
+	// Input.Deployed. They only serve to find drift, and any of them may be left out.
+	// They are asked for only if Input.Releases is not nil.
+	Deployed []Deployment
 }
 
 // A Deployment is a create, update or replacement, which deploys what its source holds.
@@ -26,6 +31,7 @@ type Source struct {
 	Package *v1alpha1.ZarfPackage // its zarf.yaml
 	// Definition is a hash of all of zarf.yaml but its build data. The package's own checksum leaves that file out.
 	Definition string
+	Files      *Files // its small files; nil if the caller reads none
 
 	// If Package is nil, these say why.
 	Problem  string   // why it is unreadable, fit to be shown
@@ -43,6 +49,15 @@ func Needs(in Input) Reads {
 	for _, p := range f.packages {
 		if f.verifies(p) {
 			reads.Secrets = append(reads.Secrets, p.id().Secret())
+		}
+		if f.revisits(p) {
+			reads.Deployed = append(reads.Deployed, Deployment{
+				Address:      p.address,
+				Source:       p.before.text("source"),
+				Architecture: p.before.text("architecture"),
+				Namespace:    p.before.text("namespace"),
+				Sensitive:    p.sensitive("source"),
+			})
 		}
 		if p.deploys() && f.current(p) {
 			reads.Deployments = append(reads.Deployments, Deployment{

@@ -11,6 +11,7 @@ type overlap struct {
 	record  *Record   // its record, if it is deployed
 	remover *instance // what deletes that record in this plan, if anything
 	planned *instance // what deploys it, if this plan does
+	giver   *instance // the update that takes the release out of that record, if any
 
 	releases []Release // the other package's
 	claims   []claim   // for each of those, what the deployment installs
@@ -70,10 +71,10 @@ func (v *overlap) finding(p *instance) Finding {
 		finding = p.finding(Block,
 			fmt.Sprintf("%s and %s would both install %s", v.planned.label(), p.label(), what),
 			"The later one would overwrite the earlier, and uninstalling either would remove the workload of both.",
-			Hint{Text: "keep one of the two, or give one a namespace of its own"})
+			Hint{Text: "keep one of the two" + p.orOwnNamespace(p.address)})
 		finding.partner = v.planned.address
 	default:
-		finding = p.finding(Block, fmt.Sprintf("%s would take over %s of package %q", p.label(), what, v.id), v.detail(), v.hints(p)...)
+		finding = p.finding(Block, fmt.Sprintf("%s would take over %s of package %q", p.label(), what, v.id), v.detail(p), v.hints(p)...)
 		if finding.Deployed == "" {
 			finding.Deployed = v.id.Name
 		}
@@ -103,15 +104,34 @@ func (v *overlap) recordEffects(p *instance, target ID) []Effect {
 	return []Effect{recordEffect(v.id, v.record.version(), v.record.version()), own}
 }
 
-func (v *overlap) detail() string {
+// orOwnNamespace is a clause that offers a namespace override, if Zarf would take one for p's package.
+func (p *instance) orOwnNamespace(whom string) string {
+	if overrideRefusal(p.source.Package, p.asked()) != "" || p.managed() {
+		return ""
+	}
+	return ", or give " + whom + " a namespace of its own"
+}
+
+func (v *overlap) detail(p *instance) string {
+	if v.giver != nil {
+		return fmt.Sprintf("%s gives the release up, but nothing makes the one wait for the other.", v.giver.label())
+	}
 	if v.remover != nil {
 		return fmt.Sprintf("%s deletes that package, but not first, so it can uninstall what was just deployed.", v.remover.label())
 	}
-	return "Two records would own one workload. Uninstalling either package would remove it, and no plan would show that."
+	detail := "Two records would own one workload. Uninstalling either package would remove it, and no plan would show that."
+	for i, c := range v.claims {
+		if c.Release != v.releases[i] && v.certain(p, i) {
+			return detail + " Helm would also refuse the raw manifests' objects, which belong to another release, so the apply would fail halfway."
+		}
+	}
+	return detail
 }
 
 func (v *overlap) hints(p *instance) []Hint {
 	switch {
+	case v.giver != nil:
+		return []Hint{waitHint(p, v.giver)}
 	case v.remover == p:
 		return []Hint{{Text: "turn off create_before_destroy, here and on the resources that depend on this one"}}
 	case v.remover != nil:
@@ -120,7 +140,7 @@ func (v *overlap) hints(p *instance) []Hint {
 		return []Hint{{Text: fmt.Sprintf("keep %s at a source, namespace and components that leave this release alone", p.address)}}
 	}
 	return []Hint{
-		{Text: fmt.Sprintf("to leave %q as it is, take %s out of the configuration, or give it a namespace of its own", v.id, p.address)},
+		{Text: fmt.Sprintf("to leave %q as it is, take %s out of the configuration%s", v.id, p.address, p.orOwnNamespace("it"))},
 		{Text: "if that is the same package under an alias, docs/adoption.md says how to migrate it"},
 	}
 }

@@ -2,10 +2,13 @@ package guard
 
 import "fmt"
 
-// packageMissing finds an update that would in truth be an install.
+// packageMissing finds an update that would in truth be an install, and a delete of what is gone already.
 func packageMissing(f *facts) []Finding {
 	var findings []Finding
 	for _, p := range f.packages {
+		if p.removes() && f.records != nil && p.record == nil && p.identityFlaw() == "" {
+			findings = append(findings, p.deletesNothing())
+		}
 		if p.fate != updated || f.records == nil || p.record != nil || p.recordless() {
 			continue
 		}
@@ -20,4 +23,11 @@ func packageMissing(f *facts) []Finding {
 		findings = append(findings, finding)
 	}
 	return findings
+}
+
+func (p *instance) deletesNothing() Finding {
+	return p.finding(Block,
+		fmt.Sprintf("%s would delete package %q, which is not in the cluster", p.label(), p.id()),
+		"The provider would fail, since it removes a package by its record. Either that was removed since the last refresh, or this is another cluster.",
+		Hint{Text: "check the kube context, then plan again without -refresh=false, which drops the package from state"})
 }

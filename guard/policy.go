@@ -14,6 +14,7 @@ type Policy struct {
 	ClusterAt  Position
 	Providers  []Constraint
 	Waivers    []Waiver
+	Enforce    []string // the checks whose warnings block
 }
 
 // A Constraint limits the version of a provider, wherever the configuration uses it.
@@ -57,6 +58,15 @@ func (p Policy) waiverFor(f Finding) *Waiver {
 	return &p.Waivers[i]
 }
 
+// enforce makes a warning block if the policy says so.
+func (p Policy) enforce(f Finding) Finding {
+	if f.Severity == Warn && slices.Contains(p.Enforce, f.Check) {
+		f.Severity = Block
+		f.Detail = strings.TrimSpace(f.Detail + " A guard block enforces this check.")
+	}
+	return f
+}
+
 // waive lifts a finding of a waivable check, or else adds the waiver as its last way out.
 func (f *facts) waive(finding Finding) Finding {
 	if w := f.waiverFor(finding); w != nil {
@@ -73,20 +83,20 @@ func (f *facts) waive(finding Finding) Finding {
 
 // unusedWaivers warns of each waiver that matched nothing: left in place, it would hide the next fault.
 func unusedWaivers(f *facts, findings []Finding) []Finding {
-	if f.InFlight != nil {
-		return nil // only a check of the whole plan can tell
+	if f.InFlight != nil || len(f.withheld()) > 0 {
+		return nil // only a check of the whole plan, with every release, can tell
 	}
 	var unused []Finding
 	for _, w := range f.Policy.Waivers {
 		putOff := f.any(func(p *instance) bool { return f.putOff(p) && covers(w.Address, p.address) })
 		if !putOff && !slices.ContainsFunc(findings, w.matches) {
-			unused = append(unused, Finding{
+			unused = append(unused, f.Policy.enforce(Finding{
 				Check:    "unused-waiver",
 				Severity: Warn,
 				Summary:  fmt.Sprintf("the waiver of %s for %s matches nothing", w.Check, w.Address),
 				Hints:    []Hint{{Text: "correct its address, or delete it if it has done its job"}},
 				At:       w.At,
-			})
+			}))
 		}
 	}
 	return unused

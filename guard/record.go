@@ -75,7 +75,14 @@ type Record struct {
 		Name            string    `json:"name"`
 		InstalledCharts []Release `json:"installedCharts"`
 	} `json:"deployedComponents"`
+
+	// These do not decode from the JSON by themselves.
+	Unfinished []ComponentStatus `json:"-"` // the deployed components whose status is not Succeeded
+	Connected  bool              `json:"-"` // its packageConnectivity is "connected"
 }
+
+// A ComponentStatus is how far a component's deployment came, in Zarf's word for it, such as "Failed".
+type ComponentStatus struct{ Name, Status string }
 
 // ID returns the identity that the record claims.
 func (r *Record) ID() ID { return ID{r.NamespaceOverride, r.Name} }

@@ -83,7 +83,7 @@ func TestRecordedHarmlessPlansPass(t *testing.T) {
 		{recorded: "namespace/05-cbd", cluster: list(podinfoTeamB)},
 		{recorded: "namespace/06-import-ns", cluster: list(podinfoTeamB)},
 		{recorded: "provider-config/01-create"},
-		{recorded: "removed-behind-back/06-destroy-no-refresh", with: []option{noRefresh}},
+		{recorded: "removed-behind-back/06-destroy-no-refresh", cluster: list(podinfo), with: []option{noRefresh}},
 		{recorded: "timeouts-only/03-source-gone", cluster: list(podinfo)},
 		{recorded: "timeouts-only/05-bad-creds-no-refresh", with: []option{noRefresh, unreachable}},
 	})

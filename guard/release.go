@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/zarf-dev/zarf/src/api/v1alpha1"
+
+	"github.com/tapguard/tapguard/guard/internal/values"
 )
 
 // A Release is a Helm release.
@@ -27,7 +29,9 @@ func newRelease(namespace, name string) Release {
 type claim struct {
 	Release
 	// manifest is "COMPONENT-MANIFEST" for raw manifests, and empty for a chart.
-	manifest string
+	manifest  string
+	component string
+	chartFile string // where the package has the chart
 }
 
 // under returns the release that holds the same objects when the package is
@@ -46,10 +50,10 @@ func claimsOf(components []v1alpha1.ZarfComponent, id ID) []claim {
 	for _, component := range components {
 		for _, chart := range component.Charts {
 			release := newRelease(cmp.Or(id.Namespace, chart.Namespace), cmp.Or(chart.ReleaseName, chart.Name))
-			claims = append(claims, claim{Release: release})
+			claims = append(claims, claim{Release: release, component: component.Name, chartFile: values.ChartFile(component.Name, chart)})
 		}
 		for _, manifest := range component.Manifests {
-			c := claim{newRelease(cmp.Or(id.Namespace, manifest.Namespace), ""), component.Name + "-" + manifest.Name}
+			c := claim{Release: newRelease(cmp.Or(id.Namespace, manifest.Namespace), ""), manifest: component.Name + "-" + manifest.Name, component: component.Name}
 			c.Release = c.under(id.Name)
 			claims = append(claims, c)
 		}
@@ -58,27 +62,34 @@ func claimsOf(components []v1alpha1.ZarfComponent, id ID) []claim {
 }
 
 // selected returns the components that the provider deploys when the given ones are asked for.
-//
-// With no optional one asked for, it takes the required ones alone. Otherwise
-// Zarf chooses, and adds the first default of each group that has no other choice.
 func selected(pkg *v1alpha1.ZarfPackage, asked []string) []v1alpha1.ZarfComponent {
+	return slices.DeleteFunc(chosen(pkg, asked), func(c v1alpha1.ZarfComponent) bool { return !runsHere(c) })
+}
+
+func runsHere(c v1alpha1.ZarfComponent) bool {
+	return c.Only.LocalOS == "" || c.Only.LocalOS == runtime.GOOS
+}
+
+// chosen is selected, before the components for other operating systems are left out.
+//
+// With no optional one asked for, the provider takes the required ones alone. Otherwise
+// Zarf chooses, and adds the first default of each group that has no other choice.
+func chosen(pkg *v1alpha1.ZarfPackage, asked []string) []v1alpha1.ZarfComponent {
 	group := func(c v1alpha1.ZarfComponent) string { return cmp.Or(c.DeprecatedGroup, c.Name) }
-	chosen := func(c v1alpha1.ZarfComponent) bool { return c.IsRequired() || slices.Contains(asked, c.Name) }
+	wanted := func(c v1alpha1.ZarfComponent) bool { return c.IsRequired() || slices.Contains(asked, c.Name) }
 	defaults := slices.ContainsFunc(asked, func(name string) bool { return isOptional(pkg, name) })
 
 	settled := map[string]bool{}
 	for _, c := range pkg.Components {
-		if chosen(c) {
+		if wanted(c) {
 			settled[group(c)] = true
 		}
 	}
 	var components []v1alpha1.ZarfComponent
 	for _, c := range pkg.Components {
-		if chosen(c) || defaults && c.Default && !settled[group(c)] {
+		if wanted(c) || defaults && c.Default && !settled[group(c)] {
 			settled[group(c)] = true
-			if c.Only.LocalOS == "" || c.Only.LocalOS == runtime.GOOS {
-				components = append(components, c)
-			}
+			components = append(components, c)
 		}
 	}
 	return components

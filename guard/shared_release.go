@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 )
 
 // sharedRelease finds changes that reach another package's Helm release. Helm
@@ -15,7 +14,7 @@ func sharedRelease(f *facts) []Finding {
 	for _, p := range f.packages {
 		findings = append(findings, o.uninstalled(p)...)
 		if _, known := p.target(); known {
-			findings = append(findings, o.takenOver(p, f.meets(p))...)
+			findings = append(findings, o.takenOver(f, p)...)
 		}
 	}
 	return findings
@@ -93,20 +92,20 @@ func releaseList(releases []Release) string {
 	if len(names) == 1 {
 		return "Helm release " + names[0]
 	}
-	return "Helm releases " + strings.Join(names, ", ")
+	return "Helm releases " + few(names)
 }
 
 // takenOver finds the packages that p's deployment overlaps, once for each.
-func (o ownership) takenOver(p *instance, meetsRecords bool) []Finding {
+func (o ownership) takenOver(f *facts, p *instance) []Finding {
 	found := overlaps{}
 	for _, c := range p.claims {
 		for _, r := range o.holding(c) {
 			// p's own record is in the way only under create_before_destroy, when it outlives the create.
-			if !meetsRecords || r == p.record && p.fate != deleted {
+			if !f.meets(p) || r == p.record && p.fate != deleted || f.handsOver(r, p, c) {
 				continue
 			}
 			v := found.add(r.Secret, r.ID(), c, c.under(r.Name))
-			v.record = r
+			v.record, v.giver = r, f.giverOf(r, c)
 			// A remover at another address that installs the release again does not free it.
 			if remover := o.removers[r]; remover == p || !slices.Contains(o.claimants[c.Release], remover) {
 				v.remover = remover

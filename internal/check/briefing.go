@@ -51,8 +51,12 @@ func (v *Verifier) brief(planJSON []byte, c checked) ([]byte, error) {
 		Stamp:      c.verdict.Stamp,
 		NewCluster: c.needs.NewCluster,
 		Dir:        v.reader.env.Dir,
-		Sources:    c.in.Sources,
+		Sources:    map[string]guard.Source{},
 		Pulls:      c.pulls,
+	}
+	for address, source := range c.in.Sources {
+		source.Files = nil // each change reads its own afresh
+		b.Sources[address] = source
 	}
 	if v.pinned != nil {
 		b.HeldContext, b.Kubeconfig = v.pinned.Context, heldKubeconfig(v.PrivateDir)

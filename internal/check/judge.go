@@ -88,6 +88,7 @@ func (j *Judge) Admit(ctx context.Context, change Change) Ruling {
 
 	pinnedSource := j.readSource(ctx, c, &in, change.Provider)
 	client := j.readCluster(ctx, &in)
+	j.reader.workload(ctx, client, &in)
 
 	j.mu.Lock()
 	defer j.mu.Unlock()

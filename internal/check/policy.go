@@ -18,6 +18,7 @@ type Policy struct {
 	clusters  map[string]clusterBlock // by workspace; "" stands for every other one
 	providers []guard.Constraint
 	waivers   []guard.Waiver
+	enforced  []string
 }
 
 // Present reports whether there is a guard block, even an empty one.
@@ -29,12 +30,12 @@ func (p Policy) For(workspace string) guard.Policy {
 	if !ok {
 		c = p.clusters[""]
 	}
-	return guard.Policy{ClusterUID: c.uid, CreatedBy: c.createdBy, ClusterAt: c.at, Providers: p.providers, Waivers: p.waivers}
+	return guard.Policy{ClusterUID: c.uid, CreatedBy: c.createdBy, ClusterAt: c.at, Providers: p.providers, Waivers: p.waivers, Enforce: p.enforced}
 }
 
 var (
 	fileSchema  = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "guard"}}}
-	guardSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
+	guardSchema = &hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "enforce"}}, Blocks: []hcl.BlockHeaderSchema{
 		{Type: "cluster"},
 		{Type: "provider", LabelNames: []string{"source"}},
 		{Type: "allow", LabelNames: []string{"check"}},
@@ -65,6 +66,9 @@ func ParsePolicy(ruleFiles []patcher.File) (Policy, hcl.Diagnostics) {
 			p.present = true
 			content, more := guardBlock.Body.Content(guardSchema)
 			diags = diags.Extend(more)
+			if enforce := content.Attributes["enforce"]; enforce != nil {
+				diags = diags.Extend(p.readEnforce(enforce.Expr))
+			}
 			for _, block := range content.Blocks {
 				diags = diags.Extend(readers[block.Type](&p, block))
 			}

@@ -67,6 +67,26 @@ func (p *Policy) readWaiver(block *hcl.Block) hcl.Diagnostics {
 	return diags
 }
 
+// readEnforce adds to the checks whose warnings block. No block can take one away.
+func (p *Policy) readEnforce(list hcl.Expression) hcl.Diagnostics {
+	items, notList := hcl.ExprList(list)
+	if notList.HasErrors() {
+		return invalid(list.Range(), "Invalid enforce", `It must be a list of checks, such as ["downgrade", "unsigned"].`)
+	}
+	var diags hcl.Diagnostics
+	for _, item := range items {
+		name, err := literal(item)
+		switch {
+		case err != nil:
+			diags = diags.Extend(invalid(item.Range(), "Invalid enforce", "Each check %v.", err))
+		case guard.Describe(name) == "" && name != "unused-waiver":
+			diags = diags.Extend(invalid(item.Range(), "Unknown check", "There is no check named %q. docs/guards.md lists them.", name))
+		}
+		p.enforced = append(p.enforced, name)
+	}
+	return diags
+}
+
 func literal(expr hcl.Expression) (string, error) {
 	v, diags := expr.Value(nil)
 	if diags.HasErrors() || v.IsNull() || v.Type() != cty.String {

@@ -3,6 +3,7 @@ package check
 import (
 	"context"
 	"errors"
+	"maps"
 
 	"github.com/tapguard/tapguard/guard"
 	"github.com/tapguard/tapguard/internal/zarf"
@@ -48,10 +49,24 @@ func (r *reader) complete(ctx context.Context, client *zarf.Client, in *guard.In
 	}
 }
 
+// workload reads the Helm releases and the sources' components that the plan turns out to need. client may be nil.
+func (r *reader) workload(ctx context.Context, client *zarf.Client, in *guard.Input) {
+	in.Releases = map[guard.Release]guard.LiveRelease{}
+	for ctx.Err() == nil {
+		further := guard.NeedsFurther(*in)
+		if len(further.Releases) == 0 {
+			r.sources.AddComponents(ctx, further.Components)
+			return
+		}
+		// Releases are asked for only of a cluster that was reached.
+		maps.Copy(in.Releases, client.Releases(ctx, further.Releases))
+	}
+}
+
 // sourceOf turns what a read gave into guard's terms. doubt is a clause to add if the read failed.
 func sourceOf(outcome zarf.Outcome, doubt string) guard.Source {
 	if outcome.Err != nil {
 		return guard.Source{Problem: outcome.Err.Error() + doubt, Absent: zarf.IsAbsent(outcome.Err)}
 	}
-	return guard.Source{Package: outcome.Package, Definition: outcome.Definition}
+	return guard.Source{Package: outcome.Package, Definition: outcome.Definition, Files: outcome.Files}
 }

@@ -57,6 +57,23 @@ func (v *Verifier) readSources(ctx context.Context, in guard.Input, deployments 
 	return sources, pulls
 }
 
+// readDeployed reads the sources that packages were last deployed from, but for those that are to be deployed again.
+// Only warnings rest on them, so they are left alone wherever the provider's plan leaves sources alone.
+func (v *Verifier) readDeployed(ctx context.Context, in guard.Input, needs guard.Reads) map[string]guard.Source {
+	if !in.Cluster.Reached {
+		return nil
+	}
+	same := func(d guard.Deployment) bool { return slices.Contains(needs.Deployments, d) }
+	in.Applying = false
+	deployed, _ := v.readSources(ctx, in, slices.DeleteFunc(slices.Clone(needs.Deployed), same))
+	for _, d := range needs.Deployed {
+		if same(d) {
+			deployed[d.Address] = in.Sources[d.Address]
+		}
+	}
+	return deployed
+}
+
 // pendingOn reports whether only the apply decides what a source holds, and which resources decide it.
 func pendingOn(plan *tfconfig.Plan, address tfconfig.Address, d guard.Deployment, location zarf.Location) ([]string, bool) {
 	switch {

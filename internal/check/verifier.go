@@ -162,6 +162,7 @@ type checked struct {
 
 // check reads the cluster and the sources side by side, and has guard judge.
 func (v *Verifier) check(ctx context.Context, in guard.Input) (checked, error) {
+	in.Releases = map[guard.Release]guard.LiveRelease{}
 	c := checked{in: in, needs: guard.Needs(in)}
 	var wg sync.WaitGroup
 	if c.needs.Cluster {
@@ -172,6 +173,8 @@ func (v *Verifier) check(ctx context.Context, in guard.Input) (checked, error) {
 	if c.client != nil {
 		v.reader.complete(ctx, c.client, &c.in, c.needs)
 	}
+	c.in.Deployed = v.readDeployed(ctx, c.in, c.needs)
+	v.reader.workload(ctx, c.client, &c.in)
 	if err := ctx.Err(); err != nil {
 		return checked{}, err
 	}
@@ -194,6 +197,7 @@ func clusterOf(client *zarf.Client, cluster guard.Cluster) *report.Cluster {
 
 func (v *Verifier) report(c checked) report.Report {
 	r := report.Report{Findings: c.verdict.Findings, Verified: c.verdict.Verified, Cluster: clusterOf(c.client, c.in.Cluster), Dir: v.Config.Dir}
+	r.Previews, r.Notes = c.verdict.Previews, c.verdict.Notes
 	for _, s := range c.in.Sources {
 		if s.Deferred {
 			r.Deferred++

@@ -80,7 +80,11 @@ func replay(t *testing.T, secrets string) func() []string {
 		case "zarf/secrets":
 			fmt.Fprintf(w, `{"kind":"SecretList","items":%s}`, list.Items)
 		default:
-			http.NotFound(w, r)
+			if strings.HasPrefix(r.URL.Query().Get("labelSelector"), "owner=helm") {
+				fmt.Fprint(w, `{"kind":"SecretList","items":[]}`)
+			} else {
+				http.NotFound(w, r)
+			}
 		}
 	}))
 	t.Cleanup(server.Close)
@@ -97,10 +101,10 @@ func replay(t *testing.T, secrets string) func() []string {
 
 func TestRequestsDoNotGrowWithThePlan(t *testing.T) {
 	asked := replay(t, "lifecycle/02-apply-create")
-	const oneList = "[GET kube-system GET zarf/secrets]"
+	const oneList = "[GET kube-system GET podinfo/secrets GET zarf/secrets]" // of the records, and of the releases in each namespace
 	for plan, want := range map[string]string{
 		"lifecycle/04-upgrade":                  oneList,
-		"provider-config/01-create":             oneList,
+		"provider-config/01-create":             "[GET kube-system GET other/secrets GET podinfo/secrets GET zarf/secrets]",
 		"lifecycle/03-noop":                     "[]",
 		"timeouts-only/05-bad-creds-no-refresh": "[]",
 	} {

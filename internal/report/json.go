@@ -15,6 +15,8 @@ type jsonReport struct {
 	Deferred int           `json:"deferred"`
 	Cluster  *Cluster      `json:"cluster"`
 	Findings []jsonFinding `json:"findings"`
+	Changes  []jsonChange  `json:"changes"`
+	Notes    []string      `json:"notes,omitempty"`
 }
 
 type jsonFinding struct {
@@ -48,7 +50,7 @@ type jsonHint struct {
 }
 
 func (r Report) writeJSON(w io.Writer) error {
-	doc := jsonReport{jsonVersion, r.Blocked(), r.Verified, r.Deferred, r.Cluster, []jsonFinding{}}
+	doc := jsonReport{jsonVersion, r.Blocked(), r.Verified, r.Deferred, r.Cluster, []jsonFinding{}, r.jsonChanges(), r.Notes}
 	for _, f := range r.Findings {
 		out := jsonFinding{
 			Check: f.Check, Severity: f.Severity.String(), Summary: f.Summary, Detail: f.Detail,

@@ -60,6 +60,13 @@ func (r Report) markdown(limit int) string {
 		r.markdownFinding(&whole, f)
 		sections = append(sections, section{whole: whole.String(), brief: markdownTitle(f.Severity, f.Check, fmt.Sprintf("%.500s", f.Summary))})
 	}
+	for _, p := range r.previewsByLoss() {
+		sections = append(sections, section{whole: r.markdownPreview(p), brief: markdownPreviewTitle(p)})
+	}
+	for _, note := range r.Notes {
+		text := fmt.Sprintf("\n**Note:** %s\n", markdown(note))
+		sections = append(sections, section{whole: text, brief: text})
+	}
 	return fit(head, sections, limit)
 }
 

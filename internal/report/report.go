@@ -20,11 +20,15 @@ import (
 // A Report is the verdict on one plan.
 type Report struct {
 	Findings []guard.Finding
+	Previews []guard.Preview
+	Notes    []string
 	Verified int      // packages that were compared with the cluster
 	Deferred int      // sources that were left for the apply to read
 	Cluster  *Cluster // nil if none was asked
 	Dir      string   // the absolute directory that the findings' files are relative to
 	Fallback string   // the verdict of a pass that compared no package with a cluster
+
+	ShowValues bool // the previews are to show values, and not only their paths
 }
 
 // Cluster says which cluster was asked.

@@ -20,20 +20,18 @@ func (r Report) WriteLog(w io.Writer, colour bool) error {
 	return r.WriteText(w, colour)
 }
 
-// WriteText writes the findings and the verdict for a terminal. It writes nothing if there is nothing to say.
+// WriteText writes the previews, the findings and the verdict for a terminal. It writes nothing if there is nothing to say.
 func (r Report) WriteText(w io.Writer, colour bool) error {
 	var b strings.Builder
 	say := func(label, ansi, text string) {
-		if colour {
-			label = "\x1b[" + ansi + "m" + label + "\x1b[0m"
-		}
-		fmt.Fprintf(&b, "tf: %s %s\n", label, Printable(text))
+		fmt.Fprintf(&b, "tf: %s %s\n", painted(label, ansi, colour), Printable(text))
 	}
 	block := func(prefix string, lines []string) {
 		for _, line := range indented(prefix, lines) {
 			b.WriteString(line + "\n")
 		}
 	}
+	b.WriteString(r.textPreviews(colour))
 	for _, f := range r.Findings {
 		label, ansi := "warning:", "1;33"
 		if f.Severity == guard.Block {
@@ -54,6 +52,9 @@ func (r Report) WriteText(w io.Writer, colour bool) error {
 			block("    ", code(h))
 		}
 		b.WriteString("\n")
+	}
+	for _, note := range r.Notes {
+		say("note:", "36", note)
 	}
 	if verdict := r.verdict(); verdict != "" {
 		fmt.Fprintf(&b, "tf: %s\n", Printable(verdict))

@@ -17,6 +17,7 @@ import (
 type GuardCheck struct {
 	Plan       string // a saved plan or its JSON; with none, a plan is made
 	Format     string
+	ShowValues bool
 	Schema     string   // a schema export to compare with Plan, in place of the guards
 	EngineArgs []string // flags for the engine
 }
@@ -32,6 +33,7 @@ func (g GuardCheck) Run(call Call) error {
 		return err
 	}
 	r.Fallback = cmp.Or(r.Fallback, "passed, with no package to compare with a cluster")
+	r.ShowValues = g.ShowValues
 	if isDocument {
 		err = write(r, call.Stdout)
 	} else {

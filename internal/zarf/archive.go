@@ -2,12 +2,13 @@ package zarf
 
 import (
 	"archive/tar"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"path"
+	"slices"
+	"strings"
 
 	"github.com/klauspost/compress/zstd"
 )
@@ -47,30 +48,76 @@ func scanArchive(ctx context.Context, file *io.SectionReader) (Contents, error) 
 	return contents, nil
 }
 
-// scanTar goes on to the last entry, since a later zarf.yaml overwrites an earlier one when Zarf unpacks.
+// scanTar goes on to the last entry, since a later one overwrites an earlier one of the same name when Zarf unpacks.
 func scanTar(r io.Reader) (Contents, error) {
-	var definition *bytes.Buffer
-	for tr := tar.NewReader(r); ; {
-		header, err := tr.Next()
+	var definition []byte
+	files := newCollector()
+	for archive := tar.NewReader(r); ; {
+		header, err := archive.Next()
 		switch {
 		case err == io.EOF && definition == nil:
 			return Contents{}, errors.New("the archive holds no zarf.yaml")
 		case err == io.EOF:
-			return parseDefinition(definition.Bytes())
+			return files.complete(definition)
 		case err != nil:
 			return Contents{}, damaged(err)
-		case path.Clean("/"+header.Name) != "/"+definitionName:
-			continue
+		}
+		name := strings.TrimPrefix(path.Clean("/"+header.Name), "/")
+		switch {
+		case name != definitionName:
+			err = files.addEntry(name, header, seekable(r, archive, header))
 		case header.Typeflag != tar.TypeReg:
 			return Contents{}, errors.New("its zarf.yaml is not a regular file")
 		case header.Size > maxDefinitionSize:
 			return Contents{}, errDefinitionSize
+		default:
+			definition, err = io.ReadAll(archive)
 		}
-		definition = new(bytes.Buffer)
-		if _, err := definition.ReadFrom(tr); err != nil {
+		if err != nil {
 			return Contents{}, damaged(err)
 		}
 	}
+}
+
+// seekable returns the current entry of a tar: as a section of the file if it is not compressed, so that it can be skipped through.
+func seekable(r io.Reader, archive *tar.Reader, header *tar.Header) io.Reader {
+	file, plain := r.(*io.SectionReader)
+	if !plain {
+		return archive
+	}
+	at, _ := file.Seek(0, io.SeekCurrent) // that cannot fail
+	return io.NewSectionReader(file, at, header.Size)
+}
+
+// addEntry takes from one entry of an archive what bears on values.
+func (c *collector) addEntry(name string, header *tar.Header, content io.Reader) (err error) {
+	component, isComponent := componentOf(name)
+	switch {
+	case header.Typeflag != tar.TypeReg:
+	case isComponent:
+		// If it is the outer archive that is damaged, that shows at its next entry.
+		files, err := scanComponent(content)
+		c.addComponent(component, files, componentError(err))
+	case slices.Contains(topFiles, name):
+		c.files.ByName[name], err = readFile(content, header.Size, maxValuesFile)
+	case slices.Contains(signatureFiles, name):
+		c.files.Signed = true
+	}
+	return err
+}
+
+// complete returns what a whole archive holds. A component without files has no entry in it.
+func (c *collector) complete(definition []byte) (Contents, error) {
+	contents, err := parseDefinition(definition)
+	if err != nil {
+		return Contents{}, err
+	}
+	for _, component := range contents.Package.Components {
+		if _, seen := c.files.Components[component.Name]; !seen {
+			c.addComponent(component.Name, nil, nil)
+		}
+	}
+	return c.attach(contents), nil
 }
 
 func damaged(err error) error {

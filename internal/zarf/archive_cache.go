@@ -19,8 +19,8 @@ import (
 const (
 	// worthKeeping is the size from which an archive is remembered between runs.
 	worthKeeping = 16 << 20
-	// cacheFormat changes whenever parseDefinition keeps something else.
-	cacheFormat = "archive 2"
+	// cacheFormat changes whenever scanArchive keeps something else.
+	cacheFormat = "archive 3"
 )
 
 // An archiveCache remembers which package a file holds. Its key includes the

@@ -228,7 +228,7 @@ func gzipped(data string) []byte {
 	return b.Bytes()
 }
 
-const record = `{"name":"a","data":{"metadata":{"name":"a"},"variables":[{"default":"` + bearer + `"}],"components":[{"name":"c"}]},` +
+const record = `{"name":"a","data":{"metadata":{"name":"a"},"variables":[{"sensitive":true,"default":"` + bearer + `"}],"components":[{"name":"c"}]},` +
 	`"deployedComponents":[{"name":"c","installedCharts":[{"namespace":"n","chartName":"r"}]}]}`
 
 func TestDecodeRecord(t *testing.T) {
@@ -265,9 +265,9 @@ func FuzzDecodePage(f *testing.F) {
 	f.Add(list)
 	f.Add([]byte(emptyList))
 	f.Fuzz(func(t *testing.T, body []byte) {
-		p, err := decodePage(bytes.NewReader(body))
+		p, err := decodePage(bytes.NewReader(body), listedRecord)
 		if err == nil && json.NewDecoder(bytes.NewReader(body)).Decode(new(json.RawMessage)) != nil {
-			t.Errorf("%d records from what is not whole JSON", len(p.records))
+			t.Errorf("%d records from what is not whole JSON", len(p.items))
 		}
 	})
 }

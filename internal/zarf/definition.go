@@ -11,6 +11,8 @@ import (
 	"github.com/goccy/go-yaml/ast"
 	"github.com/zarf-dev/zarf/src/api/v1alpha1"
 	"github.com/zarf-dev/zarf/src/api/v1beta1"
+
+	"github.com/tapguard/tapguard/guard"
 )
 
 const (
@@ -24,8 +26,8 @@ var (
 	errDefinitionSyntax = errors.New("its zarf.yaml is not a package definition in YAML")
 )
 
-// definition is the part of a zarf.yaml that the guards use, in either API
-// version. Decoding no more than this lets packages from any Zarf release be read.
+// definition is the part of a zarf.yaml that tells a package's identity and its releases, in
+// either API version. It lets a package be judged that is too new to be decoded whole.
 type definition struct {
 	APIVersion string `yaml:"apiVersion"`
 	Metadata   struct {
@@ -67,6 +69,7 @@ func parseDefinition(text []byte) (Contents, error) {
 		return Contents{}, fmt.Errorf("its zarf.yaml %w", err)
 	}
 	byVersion := map[string]*definition{}
+	var full *v1alpha1.ZarfPackage
 	hashed := map[string]map[string]any{} // by version too
 	for _, document := range documents {
 		var whole map[string]any
@@ -85,6 +88,9 @@ func parseDefinition(text []byte) (Contents, error) {
 		if err := yaml.NodeToValue(document, byVersion[version]); err != nil {
 			return Contents{}, errDefinitionSyntax
 		}
+		if pkg := new(v1alpha1.ZarfPackage); version == v1alpha1.APIVersion && yaml.NodeToValue(document, pkg) == nil {
+			full = pkg
+		}
 		delete(whole, "build") // it holds the time and the machine, which differ for each build of the same files
 		hashed[version] = whole
 	}
@@ -102,7 +108,12 @@ func parseDefinition(text []byte) (Contents, error) {
 	if err != nil {
 		return Contents{}, errDefinitionSyntax
 	}
-	return Contents{Package: d.asPackage(), Definition: fmt.Sprintf("%x", sha256.Sum256(canonical))}, nil
+	contents := Contents{Package: full, Definition: fmt.Sprintf("%x", sha256.Sum256(canonical))}
+	if full == nil {
+		contents.Package = d.asPackage()
+		contents.Files = &guard.Files{Problem: "the package's zarf.yaml is in a form of which tf knows only the names"}
+	}
+	return contents, nil
 }
 
 func (d *definition) asPackage() *v1alpha1.ZarfPackage {

@@ -12,6 +12,8 @@ import (
 	"oras.land/oras-go/v2/content"
 	"oras.land/oras-go/v2/errdef"
 	"oras.land/oras-go/v2/registry/remote"
+
+	"github.com/tapguard/tapguard/guard"
 )
 
 const (
@@ -24,10 +26,12 @@ const (
 type pulled struct {
 	definition []byte
 	digest     string // of what the reference named
+	layers     *layers
 }
 
 // pullDefinition fetches the index, the architecture's manifest and the layer
-// titled zarf.yaml: three requests, each checked against its digest.
+// titled zarf.yaml: three requests, each checked against its digest. The package's
+// own values and their schema take one more each.
 func pullDefinition(ctx context.Context, repo *remote.Repository, architecture string) (pulled, error) {
 	desc, body, err := repo.FetchReference(ctx, repo.Reference.Reference)
 	if errors.Is(err, errdef.ErrNotFound) {
@@ -68,7 +72,36 @@ func pullDefinition(ctx context.Context, repo *remote.Repository, architecture s
 		return pulled{}, refusal(errDefinitionSize.Error())
 	}
 	definition, err := content.FetchAll(ctx, repo.Blobs(), root.Layers[i])
-	return pulled{definition, digest}, err
+	if err != nil {
+		return pulled{}, err
+	}
+	l, err := pullTopFiles(ctx, repo, root.Layers)
+	return pulled{definition, digest, l}, err
+}
+
+func pullTopFiles(ctx context.Context, repo *remote.Repository, all []ocispec.Descriptor) (*layers, error) {
+	l := &layers{collector: newCollector(), repo: repo, byTitle: map[string]ocispec.Descriptor{}}
+	for _, layer := range all {
+		title := layer.Annotations[ocispec.AnnotationTitle]
+		l.byTitle[title] = layer
+		l.files.Signed = l.files.Signed || slices.Contains(signatureFiles, title)
+	}
+	for _, name := range topFiles {
+		layer, exists := l.byTitle[name]
+		if !exists {
+			continue
+		}
+		if layer.Size > maxValuesFile {
+			l.files.ByName[name] = tooLarge(maxValuesFile)
+			continue
+		}
+		text, err := content.FetchAll(ctx, repo.Blobs(), layer)
+		if err != nil {
+			return nil, err
+		}
+		l.files.ByName[name] = guard.File{Text: text}
+	}
+	return l, nil
 }
 
 // A manifest is an image index or an image manifest.

@@ -115,22 +115,35 @@ func (c *Client) Fetch(ctx context.Context, v *guard.Cluster, needed, wanted []s
 	v.Records = append(v.Records, slices.DeleteFunc(found, func(r guard.Record) bool { return r.Secret == "" })...)
 }
 
-type page struct {
-	records []guard.Record
-	next    string
+func (c *Client) list(ctx context.Context) ([]guard.Record, error) {
+	return listSecrets(ctx, c, secretsPath, url.Values{"labelSelector": {recordLabel}}, listedRecord)
 }
 
-func (c *Client) list(ctx context.Context) ([]guard.Record, error) {
-	var records []guard.Record
-	query := url.Values{"labelSelector": {recordLabel}, "limit": {strconv.Itoa(pageSize)}}
+func listedRecord(dec *json.Decoder) (guard.Record, bool, error) {
+	r, err := nextRecord(dec)
+	return r, strings.HasPrefix(r.Secret, guard.ID{}.Secret()), err
+}
+
+// An itemDecoder decodes the next Secret of a list, and says whether to keep it.
+type itemDecoder[T any] func(*json.Decoder) (item T, keep bool, err error)
+
+type page[T any] struct {
+	items []T
+	next  string
+}
+
+// listSecrets reads every page of a list.
+func listSecrets[T any](ctx context.Context, c *Client, path string, query url.Values, decode itemDecoder[T]) ([]T, error) {
+	var items []T
+	query.Set("limit", strconv.Itoa(pageSize))
 	for range maxPages {
-		p, err := get(ctx, c, secretsPath, query, decodePage)
+		p, err := get(ctx, c, path, query, func(body io.Reader) (page[T], error) { return decodePage(body, decode) })
 		if err != nil {
 			return nil, err
 		}
-		records = append(records, p.records...)
+		items = append(items, p.items...)
 		if p.next == "" {
-			return records, nil
+			return items, nil
 		}
 		query.Set("continue", p.next)
 	}
@@ -138,8 +151,8 @@ func (c *Client) list(ctx context.Context) ([]guard.Record, error) {
 }
 
 // decodePage reads a SecretList one Secret at a time, so that only what is kept of each stays in memory.
-func decodePage(body io.Reader) (page, error) {
-	var p page
+func decodePage[T any](body io.Reader, decode itemDecoder[T]) (page[T], error) {
+	var p page[T]
 	var kind string
 	var metadata struct{ Continue string }
 	dec := json.NewDecoder(body)
@@ -156,9 +169,9 @@ func decodePage(body io.Reader) (page, error) {
 			return dec.Decode(new(json.RawMessage))
 		}
 		return within(dec, '[', func() error {
-			r, err := nextRecord(dec)
-			if strings.HasPrefix(r.Secret, guard.ID{}.Secret()) {
-				p.records = append(p.records, r)
+			item, keep, err := decode(dec)
+			if keep {
+				p.items = append(p.items, item)
 			}
 			return err
 		})

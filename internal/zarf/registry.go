@@ -100,8 +100,12 @@ func (r *registries) read(ctx context.Context, l Location) (Contents, error) {
 		return Contents{}, word(err, l.Pull)
 	}
 	contents, err := parseDefinition(pulled.definition)
-	contents.Digest = pulled.digest
-	return contents, err
+	if err != nil {
+		return Contents{}, err
+	}
+	pulled.layers.location = l
+	contents.Digest, contents.layers = pulled.digest, pulled.layers
+	return pulled.layers.attach(contents), nil
 }
 
 // repository finds out whether to speak HTTPS or, where that is allowed, HTTP.

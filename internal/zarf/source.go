@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/zarf-dev/zarf/src/api/v1alpha1"
+
+	"github.com/tapguard/tapguard/guard"
 )
 
 const (
@@ -59,9 +61,12 @@ func (e Env) Locate(source string, pull Pull) Location {
 
 // Contents is what a source holds.
 type Contents struct {
-	Package    *v1alpha1.ZarfPackage // only what tells its identity, components and releases
-	Definition string                // a hash of all of zarf.yaml but its build data
-	Digest     string                // what an OCI reference resolved to; empty for a file
+	Package    *v1alpha1.ZarfPackage
+	Files      *guard.Files // from a registry, without the components until [SourceReader.AddComponents] fetches them
+	Definition string       // a hash of all of zarf.yaml but its build data
+	Digest     string       // what an OCI reference resolved to; empty for a file
+
+	layers *layers // nil for a file
 }
 
 // An Outcome is what a location holds, or why it cannot be read.
@@ -73,6 +78,7 @@ type Outcome struct {
 // A SourceReader reads sources. It remembers archives for as long as they do not change, and asks a registry anew each time.
 type SourceReader struct {
 	archives archiveCache
+	pulled   sync.Map // the *layers behind each *guard.Files that came from a registry
 }
 
 // ReadAll reads each distinct location once, several at a time, and calls done, if
@@ -97,6 +103,9 @@ func (r *SourceReader) ReadAll(ctx context.Context, locations []Location, done f
 			slots <- struct{}{}
 			contents, err := read(ctx, l)
 			<-slots
+			if contents.layers != nil {
+				r.pulled.Store(contents.Files, contents.layers)
+			}
 			mu.Lock()
 			defer mu.Unlock()
 			outcomes[l] = Outcome{contents, err}

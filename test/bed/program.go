@@ -28,6 +28,7 @@ var programs = map[string]program{
 	"etcd":             {"etcd", "etcd", "3.4.16", ">= 3.4.10", []string{"--version"}},
 	"kube-apiserver":   {"kube-apiserver", "kubernetes-server", "1.34.3", ">= 1.33", []string{"--version"}},
 	"kubectl":          {"kubectl", "kubernetes-client", "1.34.3", ">= 1.33", []string{"version", "--client"}},
+	"helm":             {"helm", "kubernetes-helm", "4.2.0", ">= 4.0", []string{"version", "--short"}},
 	"terragrunt":       {"terragrunt", "terragrunt", "1.0.6", ">= 1.0", []string{"--version"}},
 	"actionlint":       {"actionlint", "actionlint", "1.7.12", ">= 1.7", []string{"-version"}},
 	"golangci-lint":    {"golangci-lint", "golangci-lint", "2.12.2", "~> 2.12.0", []string{"version"}},
@@ -36,7 +37,7 @@ var programs = map[string]program{
 }
 
 // Program returns the absolute path of tofu, terraform, tofu-oldest,
-// terraform-oldest, etcd, kube-apiserver, kubectl, terragrunt, actionlint,
+// terraform-oldest, etcd, kube-apiserver, kubectl, helm, terragrunt, actionlint,
 // golangci-lint, jq or zstd. It takes the first of a suitable version on PATH,
 // and else installs a pinned version from conda-forge with micromamba. Any
 // number of goroutines and processes may call it at once.

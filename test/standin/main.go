@@ -5,9 +5,9 @@
 // releases and ConfigMaps on a real API server; its test replays recordings of
 // the real provider to hold it to that. Like the original it guards nothing.
 //
-// It deploys only ConfigMaps and shell actions, verifies no signatures, ignores
-// Helm values that the configuration sets, and fails at once where the original
-// waits for an unreachable cluster.
+// It renders only the simplest charts, runs no Go template of a package's own,
+// verifies no signatures, and fails at once where the original waits for an
+// unreachable cluster. Variables and values go through Zarf's own code.
 package main
 
 import (

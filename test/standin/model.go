@@ -92,16 +92,3 @@ func (m *model) dropped(before *model) []string {
 	}
 	return dropped
 }
-
-// variables returns the package's defaults, overlaid with vars and sensitive_vars.
-func (m *model) variables(pkg v1alpha1.ZarfPackage) map[string]string {
-	values := map[string]string{}
-	for _, v := range pkg.Variables {
-		values[v.Name] = v.Default
-	}
-	for _, element := range slices.Concat(m.Vars.Elements(), m.SensitiveVars.Elements()) {
-		pair := element.(types.Object).Attributes()
-		values[pair["name"].(types.String).ValueString()] = pair["value"].(types.String).ValueString()
-	}
-	return values
-}

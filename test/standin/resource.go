@@ -1,13 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -104,10 +104,12 @@ func (p *udsPackage) update(ctx context.Context, m, before *model) error {
 	if err != nil {
 		return err
 	}
-	dropped := slices.DeleteFunc(slices.Clone(src.Components), func(c v1alpha1.ZarfComponent) bool {
-		return c.IsRequired() || !slices.Contains(m.dropped(before), c.Name)
+	// The dropped components are looked up in the new source, and a required one is kept.
+	names := slices.DeleteFunc(m.dropped(before), func(name string) bool {
+		return slices.ContainsFunc(src.Components, func(c v1alpha1.ZarfComponent) bool { return c.Name == name && c.IsRequired() })
 	})
-	if len(dropped) > 0 {
+	if len(names) > 0 {
+		dropped := slices.DeleteFunc(slices.Clone(src.Components), func(c v1alpha1.ZarfComponent) bool { return !slices.Contains(names, c.Name) })
 		if err := remove(ctx, src.Metadata.Name, m.Namespace.ValueString(), dropped); err != nil {
 			return err
 		}
@@ -135,21 +137,20 @@ func (m *model) deploy(ctx context.Context, src *source) error {
 	if err != nil {
 		return err
 	}
-	d := deployment{source: src, variables: m.variables(src.ZarfPackage), record: kube.Record{
+	d := deployment{source: src, record: kube.Record{
 		Name: src.Metadata.Name, Package: src.ZarfPackage, CLIVersion: "stand-in", NamespaceOverride: m.Namespace.ValueString(),
 	}}
 	d.record.Package.Components = components
+	if err := cmp.Or(d.overrideNamespace(), d.configure(ctx, m)); err != nil {
+		return err
+	}
 	if err := d.run(ctx); err != nil {
 		return err
 	}
 
 	m.describe(d.record.Name, src.ZarfPackage, componentNames(d.record))
 	m.ID = types.StringValue(strings.TrimPrefix(d.record.NamespaceOverride+":"+d.record.Name, ":"))
-	variables := map[string]attr.Value{}
-	for name, value := range d.variables {
-		variables[strings.ToLower(name)] = types.StringValue(value)
-	}
-	m.SetVariables = types.MapValueMust(types.StringType, variables)
+	m.SetVariables = d.setVariables()
 	return nil
 }
 

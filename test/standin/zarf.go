@@ -8,8 +8,11 @@ import (
 	"fmt"
 	"os/exec"
 	"slices"
+	"strings"
 
 	"github.com/zarf-dev/zarf/src/api/v1alpha1"
+	"github.com/zarf-dev/zarf/src/pkg/value"
+	"github.com/zarf-dev/zarf/src/pkg/variables"
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/tapguard/tapguard/test/bed/kube"
@@ -51,15 +54,43 @@ func save(ctx context.Context, client *kube.Client, record kube.Record) error {
 // A deployment deploys the components of record.Package. The record that it
 // writes lists those alone, whatever was deployed before.
 type deployment struct {
-	source    *source
-	variables map[string]string
-	record    kube.Record
-	client    *kube.Client // nil, and nothing is recorded, until a component needs a cluster
+	source *source
+	record kube.Record
+	client *kube.Client // nil, and nothing is recorded, until a component needs a cluster
+
+	variables *variables.VariableConfig
+	values    value.Values
+	overrides map[[2]string]value.Values // by component and chart
+}
+
+// overrideNamespace moves every chart and manifest to the record's namespace override, if there is one.
+func (d *deployment) overrideNamespace() error {
+	if d.record.NamespaceOverride == "" {
+		return nil
+	}
+	namespaces := map[string]bool{}
+	move := func(namespace *string) {
+		namespaces[*namespace] = true
+		*namespace = d.record.NamespaceOverride
+	}
+	for _, c := range d.record.Package.Components {
+		for i := range c.Charts {
+			move(&c.Charts[i].Namespace)
+		}
+		for i := range c.Manifests {
+			move(&c.Manifests[i].Namespace)
+		}
+	}
+	if len(namespaces) > 1 || !d.source.AllowsNamespaceOverride() || d.source.Kind != v1alpha1.ZarfPackageConfig {
+		return errors.New("cannot override namespace")
+	}
+	return nil
 }
 
 func (d *deployment) run(ctx context.Context) error {
 	for _, component := range d.record.Package.Components {
 		d.record.Generation = 1
+		deployed := kube.Component{Name: component.Name}
 		if component.RequiresCluster() {
 			var err error
 			if d.client, err = connect(); err != nil {
@@ -67,12 +98,15 @@ func (d *deployment) run(ctx context.Context) error {
 			}
 			if old, err := lookUp(ctx, d.record.Name, d.record.NamespaceOverride); err == nil {
 				d.record.Generation = old.Generation + 1
+				deployed.Releases = releasesOf(old, component.Name)
 			}
 		}
-		deployed := kube.Component{Name: component.Name, ObservedGeneration: d.record.Generation}
-		var err error
-		deployed.Releases, err = d.component(ctx, component)
-		deployed.Status = status(err)
+		releases, err := d.component(ctx, component)
+		// A release that the component once had stays in the record.
+		deployed.Releases = append(releases, slices.DeleteFunc(deployed.Releases, func(old kube.Release) bool {
+			return slices.ContainsFunc(releases, func(r kube.Release) bool { return r.Namespace == old.Namespace && r.Name == old.Name })
+		})...)
+		deployed.Status, deployed.ObservedGeneration = status(err), d.record.Generation
 		d.record.Components = append(d.record.Components, deployed)
 		if d.client != nil {
 			err = errors.Join(err, save(ctx, d.client, d.record))
@@ -84,38 +118,43 @@ func (d *deployment) run(ctx context.Context) error {
 	return nil
 }
 
+func releasesOf(record kube.Record, component string) []kube.Release {
+	for _, c := range record.Components {
+		if c.Name == component {
+			return c.Releases
+		}
+	}
+	return nil
+}
+
 func (d *deployment) component(ctx context.Context, c v1alpha1.ZarfComponent) ([]kube.Release, error) {
-	if err := act(ctx, c.Actions.OnDeploy.Before); err != nil {
+	if err := d.act(ctx, c.Actions.OnDeploy.Before); err != nil {
 		return nil, err
 	}
 	var releases []kube.Release
-	release := func(namespace, name string, objects []kube.Object) error {
-		r := kube.Release{Namespace: cmp.Or(d.record.NamespaceOverride, namespace), Name: name}
-		err := install(ctx, d.client, r, d.record.Name, objects)
+	release := func(namespace, name string, config map[string]any, render renderer) error {
+		r := kube.Release{Namespace: cmp.Or(namespace, "default"), Name: name}
+		err := install(ctx, d.client, r, d.record.Name, config, render)
 		r.Status = status(err)
 		releases = append(releases, r)
 		return err
 	}
 	for _, chart := range c.Charts {
-		objects, err := d.source.chart(c.Name, chart, d.variables)
+		config, err := d.config(c.Name, chart)
 		if err == nil {
-			err = release(chart.Namespace, cmp.Or(chart.ReleaseName, chart.Name), objects)
+			err = release(chart.Namespace, cmp.Or(chart.ReleaseName, chart.Name), config, d.chart(c.Name, chart))
 		}
 		if err != nil {
 			return releases, err
 		}
 	}
 	for _, manifest := range c.Manifests {
-		objects, err := d.source.manifest(c.Name, manifest)
-		if err == nil {
-			sum := sha1.Sum(fmt.Appendf(nil, "raw-%s-%s-%s", d.record.Name, c.Name, manifest.Name))
-			err = release(manifest.Namespace, fmt.Sprintf("zarf-%x", sum), objects)
-		}
-		if err != nil {
+		sum := sha1.Sum(fmt.Appendf(nil, "raw-%s-%s-%s", d.record.Name, c.Name, manifest.Name))
+		if err := release(manifest.Namespace, fmt.Sprintf("zarf-%x", sum), nil, d.manifest(c.Name, manifest)); err != nil {
 			return releases, err
 		}
 	}
-	return releases, act(ctx, c.Actions.OnDeploy.After)
+	return releases, d.act(ctx, c.Actions.OnDeploy.After)
 }
 
 func status(err error) string {
@@ -125,10 +164,14 @@ func status(err error) string {
 	return "Succeeded"
 }
 
-func act(ctx context.Context, actions []v1alpha1.ZarfComponentAction) error {
+func (d *deployment) act(ctx context.Context, actions []v1alpha1.ZarfComponentAction) error {
 	for _, action := range actions {
-		if out, err := exec.CommandContext(ctx, "sh", "-ec", action.Cmd).CombinedOutput(); err != nil {
+		out, err := exec.CommandContext(ctx, "sh", "-ec", action.Cmd).CombinedOutput()
+		if err != nil {
 			return fmt.Errorf("action failed: %w: %s", err, out)
+		}
+		for _, v := range action.SetVariables {
+			d.variables.SetVariable(v.Name, strings.TrimSpace(string(out)), v.Sensitive, v.AutoIndent, v.Type)
 		}
 	}
 	return nil
@@ -137,11 +180,19 @@ func act(ctx context.Context, actions []v1alpha1.ZarfComponentAction) error {
 // remove uninstalls components of a package, whoever else lists their
 // releases, and deletes its record once no component is left.
 func remove(ctx context.Context, name, namespace string, components []v1alpha1.ZarfComponent) error {
-	record, err := lookUp(ctx, name, namespace)
+	if len(components) == 0 {
+		return errors.New("package to remove contains no components")
+	}
+	client, err := connect()
 	if err != nil {
 		return err
 	}
-	client, err := connect()
+	if !slices.ContainsFunc(components, v1alpha1.ZarfComponent.RequiresCluster) {
+		// Zarf then makes up a record without the namespace override, and deletes that.
+		_ = client.Delete(ctx, kube.RecordSecret(name, "").Path()) // it only warns if this fails
+		return nil
+	}
+	record, err := lookUp(ctx, name, namespace)
 	if err != nil {
 		return err
 	}
