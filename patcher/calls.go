@@ -63,15 +63,18 @@ func (r *Rules) sourcesIn(modules []Module) callSources {
 		return nil
 	}
 	sources := callSources{}
+	record := func(call, source string) {
+		if source == "" && r.inputs.InstalledSource != nil {
+			source = r.inputs.InstalledSource(call)
+		}
+		sources[call] = withoutPublicRegistry(source)
+	}
 	for _, m := range modules {
 		children, _ := m.Children() // Apply reports the same errors
-		for _, parent := range m.Calls {
+		for _, call := range m.Calls {
+			record(call, sources[call]) // no module block calls the module of a test
 			for name, source := range children {
-				call := joinCall(parent, name)
-				if source == "" && r.inputs.InstalledSource != nil {
-					source = r.inputs.InstalledSource(call)
-				}
-				sources[call] = withoutPublicRegistry(source)
+				record(joinCall(call, name), source)
 			}
 		}
 	}
@@ -87,8 +90,9 @@ func (s callSources) spellings(call string) []string {
 	}
 	subdir := "."
 	for outer := call; outer != ""; outer, _ = splitCall(outer) {
-		source := s[outer]
+		source, isCall := s[outer]
 		switch {
+		case !isCall: // a level of the path of a test's module
 		case strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../"):
 			subdir = path.Join(source, subdir)
 		case outer == call:

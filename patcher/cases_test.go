@@ -2,6 +2,7 @@ package patcher_test
 
 import (
 	"flag"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -35,7 +36,8 @@ func readCase(t testing.TB, path string) (archive *txtar.Archive, input, want pr
 	input, want = project{}, project{}
 	archive.Files = slices.DeleteFunc(archive.Files, func(f txtar.File) bool {
 		name, wanted := strings.CutPrefix(f.Name, "want/")
-		if input[f.Name] = string(f.Data); wanted {
+		input[f.Name] = string(f.Data)
+		if wanted {
 			want[name] = string(f.Data)
 		}
 		return wanted
@@ -48,12 +50,34 @@ func outcome(t *testing.T, p project) project {
 	result, diags := p.patch(t)
 	got := project{}
 	for _, f := range result.Files {
-		got[f.Name] = string(f.Text)
+		name := f.Name
+		for _, m := range p.modules() {
+			if m.Dir == filepath.Dir(name) && !slices.Equal(m.Calls, f.Calls) {
+				name += " for " + strings.Join(f.Calls, " ")
+			}
+		}
+		got[name] = string(f.Text)
+	}
+	if _, wanted := p["want/explanation"]; wanted {
+		got["explanation"] = explanation(p)
 	}
 	if len(diags) > 0 {
 		got["diagnostics"] = describe(diags)
 	}
 	return got
+}
+
+func explanation(p project) string {
+	rules, _ := p.rules()
+	explanations, _ := rules.Explain(rules.Split(p.modules()))
+	var text strings.Builder
+	for _, e := range explanations {
+		fmt.Fprintf(&text, "%d: %s\n", e.Rule.Start.Line, e.Header)
+		for _, o := range e.Outcomes {
+			fmt.Fprintln(&text, strings.TrimRight(fmt.Sprintf("  %s %s %s:%d %s", o.Effect, o.Address, o.File, o.Line, o.Reason), " "))
+		}
+	}
+	return text.String()
 }
 
 func TestCases(t *testing.T) {
@@ -81,10 +105,12 @@ func TestCasesAsWindowsSavesThem(t *testing.T) {
 	windows := func(p project) project {
 		saved := maps.Clone(p)
 		for name, text := range p {
-			if name != "env" && name != "diagnostics" {
-				saved[name] = strings.ReplaceAll(text, "\n", "\r\n")
+			if name == "env" || name == "diagnostics" || name == "explanation" || strings.Contains(name, "tap_created") {
+				continue // no editor saves these
 			}
-			if ext := filepath.Ext(name); ext == ".hcl" || ext == ".tf" || ext == ".json" && !isConfiguration(name) {
+			saved[name] = strings.ReplaceAll(text, "\n", "\r\n")
+			file, _, _ := strings.Cut(name, " for ")
+			if ext := filepath.Ext(file); ext == ".hcl" || ext == ".tf" || ext == ".json" && !isConfiguration(file) {
 				saved[name] = "\uFEFF" + saved[name]
 			}
 		}
@@ -101,6 +127,14 @@ func TestCasesAsWindowsSavesThem(t *testing.T) {
 				t.Errorf("(-want +got):\n%s", diff)
 			}
 		})
+	}
+}
+
+func TestWithoutSplitARuleMustBeForAllCalls(t *testing.T) {
+	_, p, _ := readCase(t, "testdata/cases/per-call.txtar")
+	rules, _ := p.rules()
+	if _, diags := rules.Apply(p.modules()); !strings.Contains(describe(diags), "error: Rules differ between calls") {
+		t.Errorf("got %s", describe(diags))
 	}
 }
 

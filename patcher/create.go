@@ -43,7 +43,7 @@ func (d *draft) create(s *step) {
 func (d *draft) checkUnused(body *tree.Node) error {
 	const summary = "Block already exists"
 	if d.kind != "locals" && d.exists() {
-		return tree.Fail(summary, "the address is taken, so the block cannot be created. Patch it with a %s rule, or delete it in an earlier rule.", d.kind)
+		return tree.Fail(summary, "the address is taken, so the block cannot be created. Patch the block that is there, or delete it in an earlier rule.")
 	}
 	for _, it := range body.Items() {
 		if d.body.Get(it.Name).Exists() {

@@ -18,7 +18,8 @@ import (
 )
 
 // A project is a working directory's files, by name. A file "env" holds NAME=VALUE
-// lines, in whose values \n is a line break.
+// lines, in whose values \n is a line break. A file "schema" holds a line for each
+// thing that a provider has, as in "hashicorp/t resource t_a /tags". The workspace is "prod-eu".
 type project map[string]string
 
 func readProject(t *testing.T, dir string) project {
@@ -78,6 +79,14 @@ func (p project) modules() []patcher.Module {
 
 func (p project) inputs() patcher.Inputs {
 	return patcher.Inputs{
+		Workspace: "prod-eu",
+		InSchema: func(q patcher.SchemaQuery) (bool, error) {
+			if !strings.Contains(p["schema"], q.Provider+" ") {
+				return false, fmt.Errorf("%s is not installed", q.Provider)
+			}
+			line := fmt.Sprintf("%s %s %s /%s", q.Provider, q.Kind, q.Type, strings.Join(q.Path, "/"))
+			return slices.Contains(strings.Split(strings.ReplaceAll(p["schema"], "\r", ""), "\n"), line), nil
+		},
 		LookupEnv: func(name string) (string, bool) {
 			for line := range strings.Lines(p["env"]) {
 				if value, ok := strings.CutPrefix(strings.TrimSuffix(line, "\n"), name+"="); ok {
@@ -95,14 +104,18 @@ func (p project) inputs() patcher.Inputs {
 	}
 }
 
+func (p project) rules() (*patcher.Rules, hcl.Diagnostics) {
+	return patcher.Parse(p.files(func(name string) bool { return path.Ext(name) == ".hcl" }), p.inputs())
+}
+
 // patch applies the project's rules, and checks what must hold of any result.
 func (p project) patch(t testing.TB) (patcher.Result, hcl.Diagnostics) {
 	t.Helper()
-	rules, diags := patcher.Parse(p.files(func(name string) bool { return path.Ext(name) == ".hcl" }), p.inputs())
+	rules, diags := p.rules()
 	if diags.HasErrors() {
 		return patcher.Result{}, diags
 	}
-	result, more := rules.Apply(p.modules())
+	result, more := rules.Apply(rules.Split(p.modules()))
 	for _, d := range more {
 		if d.Summary == "Invalid result" && !strings.Contains(p["want/diagnostics"], d.Summary) {
 			t.Fatalf("%s\n%s", d, p)

@@ -107,7 +107,7 @@ func (p *parser) parseCreation(r *rule, b *hclsyntax.Block) {
 		p.refuseBlock(b, append([]string{"when"}, creatableKinds...))
 		return
 	case len(b.Labels) != labels:
-		p.fail(b.DefRange(), "Wrong number of labels", fmt.Sprintf("A %s block has %d here, as in a configuration file.", b.Type, labels))
+		p.fail(b.DefRange(), "Wrong number of labels", fmt.Sprintf("As in a configuration file, the number of labels of %s is %d.", b.Type, labels))
 		return
 	}
 

@@ -37,8 +37,8 @@ func (t *target) patch(inputs Inputs) {
 		t.diags = diags
 		return
 	}
-	root := &tree.Place{Element: tree.Element{Body: body}}
-	d := &draft{target: t, inputs: inputs, body: body, block: op.Block{Root: root, Type: t.typ, Name: t.name, Growth: &t.growth}}
+	d := &draft{target: t, inputs: inputs, body: body}
+	d.block = op.Block{Root: tree.Root(body), Type: t.typ, Name: t.name, Growth: &t.growth, IsObject: t.module.isObject}
 	for i := range t.steps {
 		d.take(&t.steps[i])
 		if t.diags.HasErrors() {

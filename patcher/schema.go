@@ -3,7 +3,6 @@ package patcher
 import (
 	"cmp"
 	"strings"
-	"sync"
 
 	"github.com/tapguard/tapguard/patcher/internal/tree"
 )
@@ -42,22 +41,16 @@ func (d *draft) providerName() string {
 	return name
 }
 
-// providerSources holds a module's required_providers, which are read on first use.
-type providerSources struct {
-	once   sync.Once
-	byName map[string]string
-}
-
 // providerSource returns the source of the provider that has a local name in m.
 func (m *module) providerSource(name string) string {
-	m.providers.once.Do(func() { m.providers.byName = m.requiredProviders() })
 	implied := "hashicorp/" + name
 	if name == "terraform" {
 		implied = "terraform.io/builtin/terraform"
 	}
-	return cmp.Or(m.providers.byName[name], implied)
+	return cmp.Or(m.providerSources()[name], implied)
 }
 
+// requiredProviders returns the sources that the terraform blocks give, by local name.
 func (m *module) requiredProviders() map[string]string {
 	t := m.block("terraform")
 	if t == nil {
@@ -70,8 +63,7 @@ func (m *module) requiredProviders() map[string]string {
 	path, _ := tree.ParsePath("/required_providers/0/*/source", tree.SelectorSyntax)
 	sources := map[string]string{}
 	for _, layer := range body.Layers {
-		root := &tree.Place{Element: tree.Element{Body: tree.Layered(layer)}}
-		places, _ := root.Resolve(path)
+		places, _ := tree.Root(tree.Layered(layer)).Resolve(path)
 		for _, p := range places {
 			if source, ok := p.Expr.Text(); ok && len(p.Rest) == 0 {
 				sources[p.Up.Key] = source

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -18,7 +19,10 @@ type module struct {
 	docs      []*text.Document
 	targets   []*target
 	addressed map[identity]*target
-	providers providerSources
+
+	// These are read from the files on first use.
+	providerSources func() map[string]string
+	objects         func() map[string]bool
 }
 
 // An identity is what a block has in common with its overrides. For a kind
@@ -62,6 +66,8 @@ func identify(kind string, labels []string, alias string) identity {
 // newModule groups the blocks of a module's documents into targets.
 func newModule(source Module, docs []*text.Document) *module {
 	m := &module{Module: source, docs: docs, addressed: map[identity]*target{}}
+	m.providerSources = sync.OnceValue(m.requiredProviders)
+	m.objects = sync.OnceValue(m.findObjects)
 	for _, overrides := range []bool{false, true} {
 		for _, doc := range docs {
 			if doc.IsOverride != overrides {

@@ -30,8 +30,8 @@ func (r *run) mergeDefaults(p *tree.Place, defaults *tree.Node, nullIsUnset bool
 		return p.Put(r.editor, defaults)
 	case hasKnownKeys(defaults) && hasKnownKeys(p.Expr):
 		return r.mergeItems(p, defaults)
-	case !p.Expr.IsObject() && !p.Expr.IsOpaque():
-		return nil
+	case !p.Expr.IsObject() && (!p.Expr.IsOpaque() || p.Expr.HoldsReferences()):
+		return nil // the block has a value of its own, with no keys to add to
 	case !nullIsUnset && !hasKnownKeys(defaults):
 		r.warnOfShallowDefaults(p, defaults)
 		return nil

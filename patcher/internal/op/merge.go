@@ -20,6 +20,7 @@ func (r *run) merge(p *tree.Place) error {
 	case r.KeepExisting:
 		return r.mergeDefaults(p, patch, true)
 	case len(p.Rest) > 0:
+		r.warnOfHiddenKeys(p.String()+p.Rest.String(), patch)
 		return r.wrapMerge(p, patch)
 	case patch.IsOpaque() && (p.Container() != nil || p.Expr.IsOpaque()):
 		return errOpaquePatch
@@ -64,16 +65,35 @@ func (r *run) mergePatch(p *tree.Place, patch *tree.Node) error {
 	}
 }
 
+const replacesObject = "Merge replaces an object"
+
 // warnOfDroppedKeys looks for an opaque part of patch that replaces an object.
 func (r *run) warnOfDroppedKeys(p *tree.Place, patch *tree.Node) {
 	switch {
 	case patch.MayHideObject() && hasKeys(p.Expr):
-		r.warn("Merge replaces an object",
+		r.warn(replacesObject,
 			"%s is an object, and its keys are dropped: the value for it is an expression that only the engine can evaluate. "+
 				"To keep them, use set there with merge(tap.old, …). To drop them, use set with the value alone.", p)
+	case p.Expr.MayHideObject():
+		r.warnOfHiddenKeys(p.String(), patch)
 	case patch.IsObject() && p.Expr.IsObject():
 		for _, it := range patch.Items() {
 			r.warnOfDroppedKeys(p.Child(p.Container(), it.Name), it.Value)
+		}
+	}
+}
+
+// warnOfHiddenKeys is warnOfDroppedKeys for a path at which the old value is opaque.
+// Most opaque values are strings and numbers, so it warns only of a sure object.
+func (r *run) warnOfHiddenKeys(path string, patch *tree.Node) {
+	if patch.MayHideObject() && r.block.IsObject(patch) {
+		r.warn(replacesObject,
+			"any keys that %s has are dropped: the value for it is an object whose keys only the engine can tell. "+
+				"Write those keys out in the rule, or put the value under the block's own with keep_existing.", path)
+	}
+	if patch.IsObject() {
+		for _, it := range patch.Items() {
+			r.warnOfHiddenKeys(path+"/"+tree.Escape(it.Name), it.Value)
 		}
 	}
 }

@@ -58,6 +58,8 @@ type Block struct {
 	Root       *tree.Place
 	Type, Name string // for tap.type and tap.name
 	Growth     *tree.Growth
+	// IsObject reports whether an opaque expression is sure to yield an object there.
+	IsObject func(*tree.Node) bool
 }
 
 // An Outcome is what an operation did to a block.

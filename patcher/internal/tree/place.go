@@ -12,6 +12,9 @@ type Place struct {
 	Rest    Path      // not walked, because the element is missing or a leaf
 }
 
+// Root returns the place of a top-level block.
+func Root(body *Body) *Place { return &Place{Element: Element{Body: body}} }
+
 // String spells the path to p with the keys that selectors chose.
 func (p *Place) String() string {
 	switch {
