@@ -24,17 +24,18 @@ const (
 
 // WriteDiff prints the patched files against their originals, in the form that
 // patch -p1 and git apply read. Each hunk's header ends with the file and line of
-// the operations that made it.
-func WriteDiff(w io.Writer, original []patcher.Module, patched []patcher.Patched, colour bool) error {
-	texts := map[string][]byte{}
-	for _, m := range original {
-		for _, f := range m.Files {
-			texts[f.Name] = f.Text
-		}
-	}
+// the operations that made it. onDisk returns the original of a file, unless it is new.
+func WriteDiff(w io.Writer, patched []patcher.Patched, onDisk func(name string) (patcher.File, bool), colour bool) error {
 	p := printer{bufio.NewWriterSize(w, 64<<10), colour}
 	for _, f := range patched {
-		p.file(texts[f.Name], f)
+		original, exists := onDisk(f.Name)
+		oldName := "/dev/null"
+		if exists {
+			oldName = fileName("a/" + original.Name)
+		}
+		p.header(bold, "--- "+oldName)
+		p.header(bold, "+++ "+fileName("b/"+f.Name))
+		p.hunks(original.Text, f)
 	}
 	return p.out.Flush()
 }
@@ -44,9 +45,7 @@ type printer struct {
 	colour bool
 }
 
-func (p printer) file(original []byte, f patcher.Patched) {
-	p.header(bold, "--- "+fileName("a/"+f.Name))
-	p.header(bold, "+++ "+fileName("b/"+f.Name))
+func (p printer) hunks(original []byte, f patcher.Patched) {
 	before, after := slices.Collect(bytes.Lines(original)), slices.Collect(bytes.Lines(f.Text))
 	for changes := f.Changes; len(changes) > 0; {
 		n := 1
@@ -63,9 +62,9 @@ func oldEnd(c patcher.Change) int { return c.OldLine + c.OldLines }
 func (p printer) hunk(before, after [][]byte, changes []patcher.Change) {
 	first, last := changes[0], changes[len(changes)-1]
 	above, below := min(contextLines, first.OldLine-1), min(contextLines, len(before)+1-oldEnd(last))
-	p.header(cyan, fmt.Sprintf("@@ -%d,%d +%d,%d @@ %s",
-		first.OldLine-above, above+oldEnd(last)-first.OldLine+below,
-		first.NewLine-above, above+last.NewLine+last.NewLines-first.NewLine+below,
+	p.header(cyan, fmt.Sprintf("@@ -%s +%s @@ %s",
+		lineRange(first.OldLine-above, oldEnd(last)+below),
+		lineRange(first.NewLine-above, last.NewLine+last.NewLines+below),
 		operations(changes)))
 	at := first.OldLine - above
 	for _, c := range changes {
@@ -75,6 +74,14 @@ func (p printer) hunk(before, after [][]byte, changes []patcher.Change) {
 		at = oldEnd(c)
 	}
 	p.lines("", ' ', before[at-1:][:below])
+}
+
+// lineRange spells the lines from start up to end. An empty range goes by the line before it.
+func lineRange(start, end int) string {
+	if start == end {
+		return fmt.Sprintf("%d,0", start-1)
+	}
+	return fmt.Sprintf("%d,%d", start, end-start)
 }
 
 // operations names each operation once, in the order of its first change.

@@ -35,7 +35,8 @@ func diffOf(t *testing.T, f patcher.File, colour bool) (diff string, patched []b
 		t.Fatal(diags)
 	}
 	var out strings.Builder
-	if err := WriteDiff(&out, modules, result.Files, colour); err != nil {
+	onDisk := func(string) (patcher.File, bool) { return f, true }
+	if err := WriteDiff(&out, result.Files, onDisk, colour); err != nil {
 		t.Fatal(err)
 	}
 	return out.String(), result.Files[0].Text

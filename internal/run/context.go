@@ -85,7 +85,10 @@ func loadPatched(call Call) (*Context, error) {
 func (c *Context) readConfig(configDir string) {
 	dir := c.Dir
 	dir.Path = dir.Abs(configDir)
-	c.Config, c.patchDiags = tfconfig.Load(tfconfig.ReadRules(dir), c.readsTofuFiles)
+	rules := tfconfig.ReadRules(dir)
+	rules.ForTests = c.Invocation.Command == "test"
+	rules.Schemas = c.schemasFor
+	c.Config, c.patchDiags = tfconfig.Load(rules, c.readsTofuFiles)
 }
 
 // readsTofuFiles reports whether the engine reads .tofu files. Where none is installed, they count.

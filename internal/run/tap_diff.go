@@ -11,5 +11,5 @@ func TapDiff(call Call) error {
 	if !c.patched() {
 		c.say(severityNone, "no rule changes anything")
 	}
-	return report.WriteDiff(c.Stdout, c.Config.Original, c.Config.Patched, c.colours(c.Stdout))
+	return report.WriteDiff(c.Stdout, c.Config.Patched, c.Config.OnDisk, c.colours(c.Stdout))
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/tapguard/tapguard/internal/tfconfig"
 )
@@ -24,6 +25,10 @@ func TapRender(call Call, out string) error {
 		if dir := tfconfig.RenderedDir(m); dir != m.Dir {
 			c.say(severityNone, fmt.Sprintf("%s is outside the working directory, and was written to %s", m.Dir, filepath.Join(out, dir)))
 		}
+	}
+	for _, copied := range c.Config.Copies {
+		c.say(severityNone, fmt.Sprintf("%s is patched for some of its calls only, and was written for %s to %s",
+			copied.Home, strings.Join(copied.Calls, ", "), filepath.Join(out, copied.Dir)))
 	}
 	return nil
 }

@@ -13,6 +13,10 @@ func (t *Tree) contents(dir tfconfig.Dir, cfg *tfconfig.Config) (map[string][]by
 	for _, file := range cfg.Patched {
 		patched[file.Name] = true
 	}
+	copies := map[string]tfconfig.Copy{}
+	for _, c := range cfg.Copies {
+		copies[c.Dir] = c
+	}
 	manifest, err := readManifest(dir)
 	if err != nil {
 		return nil, err
@@ -25,8 +29,15 @@ func (t *Tree) contents(dir tfconfig.Dir, cfg *tfconfig.Config) (map[string][]by
 		if paths.moduleDir, err = manifest.makeRelative(dir, base.Abs(module.Dir)); err != nil {
 			return nil, err
 		}
+		copied, isCopy := copies[module.Dir]
+		if isCopy {
+			paths.moduleDir = copied.Home
+			if err := manifest.redirect(dir, copied.Calls, base.Abs(copied.Dir)); err != nil {
+				return nil, err
+			}
+		}
 		for _, file := range module.Files {
-			if text, fixed := paths.apply(file); fixed || patched[file.Name] {
+			if text, fixed := paths.apply(file); fixed || isCopy || patched[file.Name] {
 				files[base.Abs(file.Name)] = text
 			}
 		}

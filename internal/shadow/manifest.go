@@ -14,7 +14,8 @@ import (
 // directory. An absolute one, which an absolute TF_DATA_DIR gives, would lead
 // the engine out of the shadow and past the patched files.
 type manifest struct {
-	Modules []map[string]json.RawMessage `json:"Modules"`
+	Modules []map[string]json.RawMessage          `json:"Modules"`
+	byKey   map[string]map[string]json.RawMessage // the same entries, by call path
 	changed bool
 }
 
@@ -25,13 +26,25 @@ func readManifest(dir tfconfig.Dir) (*manifest, error) {
 	data, err := os.ReadFile(manifestPath(dir))
 	if errors.Is(err, os.ErrNotExist) || err == nil && len(data) == 0 {
 		return m, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	if err := json.Unmarshal(data, m); err != nil {
 		return nil, fmt.Errorf("reading %s: %w", manifestPath(dir), err)
 	}
+	m.byKey = map[string]map[string]json.RawMessage{}
+	for _, entry := range m.Modules {
+		m.byKey[stringField(entry["Key"])] = entry
+	}
 	return m, nil
+}
+
+// stringField decodes a field of an entry. It is "" for what is no string, which the engine will report.
+func stringField(field json.RawMessage) string {
+	var s string
+	_ = json.Unmarshal(field, &s)
+	return s
 }
 
 // makeRelative changes the entries that name module by its absolute path, and
@@ -39,18 +52,39 @@ func readManifest(dir tfconfig.Dir) (*manifest, error) {
 func (m *manifest) makeRelative(dir tfconfig.Dir, module string) (string, error) {
 	spelt := ""
 	for _, entry := range m.Modules {
-		var path string
-		if json.Unmarshal(entry["Dir"], &path) != nil || !filepath.IsAbs(path) || filepath.Clean(path) != module {
+		path := stringField(entry["Dir"])
+		if !filepath.IsAbs(path) || filepath.Clean(path) != module {
 			continue
 		}
 		relative, err := filepath.Rel(dir.Path, path)
 		if err != nil {
 			return "", err
 		}
-		if entry["Dir"], err = json.Marshal(relative); err != nil {
+		entry["Dir"], err = json.Marshal(relative)
+		if err != nil {
 			return "", err
 		}
-		spelt, m.changed = path, true
+		spelt = path
+		m.changed = true
 	}
 	return spelt, nil
+}
+
+// redirect makes the engine load the given calls from module, an absolute path.
+func (m *manifest) redirect(dir tfconfig.Dir, calls []string, module string) error {
+	relative, err := filepath.Rel(dir.Path, module)
+	if err != nil {
+		return err
+	}
+	quoted, err := json.Marshal(relative)
+	if err != nil {
+		return err
+	}
+	for _, call := range calls {
+		if entry, installed := m.byKey[call]; installed {
+			entry["Dir"] = quoted
+			m.changed = true
+		}
+	}
+	return nil
 }

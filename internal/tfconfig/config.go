@@ -13,9 +13,10 @@ type Config struct {
 	Dir       string // absolute working directory
 	RuleFiles []patcher.File
 	Original  []patcher.Module  // as on disk, the root first
-	Modules   []patcher.Module  // with the rules applied
+	Modules   []patcher.Module  // with the rules applied, and with the Copies
 	Patched   []patcher.Patched // only the files that changed
 	Blocks    int               // how many blocks the rules changed
+	Copies    []Copy
 
 	// OriginalIndex and Index look things up in Original and in Modules. Between
 	// them they parse each text at most once.
@@ -26,7 +27,9 @@ type Config struct {
 	// or on what the rules take from the environment.
 	RuleFaults hcl.Diagnostics
 
-	patches []patcher.File // what json_patch operations read
+	patches []patcher.File          // what json_patch operations read
+	onDisk  map[string]patcher.File // by the name of a file in Modules
+	rules   *patcher.Rules
 }
 
 // TofuFiles reports whether the engine reads .tofu files. Finding out can start
@@ -37,10 +40,17 @@ type TofuFiles func() (bool, error)
 // is never nil, so that [Config.Sources] can render the diagnostics.
 func Load(r Rules, tofu TofuFiles) (*Config, hcl.Diagnostics) {
 	tree := readTree(r.dir, tofu)
-	c := &Config{Dir: r.dir.Path, RuleFiles: r.Files, Original: tree.modules, Modules: tree.modules}
-	diags := c.applyRules(r, tree)
+	if r.ForTests && len(r.Files) > 0 {
+		tree.visitTestModules()
+	}
+	c := &Config{Dir: r.dir.Path, RuleFiles: r.Files, Original: tree.modules, Modules: tree.modules, onDisk: map[string]patcher.File{}}
 	c.OriginalIndex = NewIndex(c.Original)
-	c.Index = c.OriginalIndex.with(c.Patched)
+	c.Index = c.OriginalIndex
+
+	diags := c.applyRules(r, tree)
+	if len(c.Patched) > 0 {
+		c.Index = c.OriginalIndex.with(c.Modules)
+	}
 	return c, diags
 }
 
@@ -54,22 +64,41 @@ func (c *Config) applyRules(r Rules, tree *tree) hcl.Diagnostics {
 		return diags
 	}
 
-	rules, parsing := patcher.Parse(r.Files, patcher.Inputs{LookupEnv: r.dir.Env.Lookup, ReadFile: c.readPatch})
+	inputs := patcher.Inputs{
+		LookupEnv:       r.dir.Env.Lookup,
+		ReadFile:        c.readPatch,
+		Workspace:       r.dir.Workspace,
+		InstalledSource: tree.installedSource,
+	}
+	if r.Schemas != nil {
+		inputs.InSchema = r.Schemas(c.OriginalIndex)
+	}
+	rules, parsing := patcher.Parse(r.Files, inputs)
 	c.RuleFaults = slices.DeleteFunc(slices.Clone(parsing), isNoRuleFault)
 	diags = diags.Extend(parsing)
 	if diags.HasErrors() {
 		return diags
 	}
 
-	result, applying := rules.Apply(c.Original)
+	parts := rules.Split(c.Original)
+	result, applying := rules.Apply(parts)
 	diags = diags.Extend(tree.missing).Extend(applying)
 	if diags.HasErrors() {
 		return diags
 	}
-	c.Patched = result.Files
+	c.rules = rules
 	c.Blocks = result.Blocks
-	c.Modules = withPatches(c.Original, result.Files)
+	c.arrange(parts, result.Files, tree)
 	return diags
+}
+
+// Explain tells what each rule did. It is empty if they could not be applied.
+func (c *Config) Explain() []patcher.Explanation {
+	if c.rules == nil {
+		return nil
+	}
+	explanations, _ := c.rules.Explain(c.rules.Split(c.Original)) // Load has returned the same diagnostics
+	return explanations
 }
 
 // isNoRuleFault picks out warnings, and the errors about what a rule takes from outside its file.
@@ -83,23 +112,6 @@ func (c *Config) readPatch(name string) ([]byte, error) {
 		c.patches = append(c.patches, f)
 	}
 	return f.Text, err
-}
-
-func withPatches(modules []patcher.Module, patched []patcher.Patched) []patcher.Module {
-	texts := make(map[string][]byte, len(patched))
-	for _, p := range patched {
-		texts[p.Name] = p.Text
-	}
-	modules = slices.Clone(modules)
-	for i := range modules {
-		modules[i].Files = slices.Clone(modules[i].Files)
-		for j, f := range modules[i].Files {
-			if text, ok := texts[f.Name]; ok {
-				modules[i].Files[j].Text = text
-			}
-		}
-	}
-	return modules
 }
 
 // Sources returns the files as they are on disk, for [hcl.NewDiagnosticTextWriter].

@@ -2,7 +2,6 @@ package tfconfig
 
 import (
 	"bytes"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -62,34 +61,24 @@ func (f *indexedFile) mentions(words ...string) bool {
 }
 
 // NewIndex returns an index of the modules.
-func NewIndex(modules []patcher.Module) *Index {
-	x := &Index{modules: map[string][]*indexedFile{}, files: map[string]*indexedFile{}}
+func NewIndex(modules []patcher.Module) *Index { return new(Index).with(modules) }
+
+// with returns an index of other modules. The two indexes share the files that
+// are the same in both, and so the work of parsing them.
+func (x *Index) with(modules []patcher.Module) *Index {
+	next := &Index{modules: map[string][]*indexedFile{}, files: map[string]*indexedFile{}}
 	for _, m := range modules {
 		var files []*indexedFile
 		for _, f := range mergeOrder(m.Files) {
-			x.files[f.Name] = newIndexedFile(f)
-			files = append(files, x.files[f.Name])
+			indexed := x.files[f.Name]
+			if indexed == nil || !bytes.Equal(indexed.Text, f.Text) {
+				indexed = newIndexedFile(f)
+			}
+			next.files[f.Name] = indexed
+			files = append(files, indexed)
 		}
 		for _, call := range m.Calls {
-			x.modules[call] = files
-		}
-	}
-	return x
-}
-
-// with returns the index of the same modules with some files patched. The two
-// indexes share the other files, and so the work of parsing them.
-func (x *Index) with(patched []patcher.Patched) *Index {
-	if len(patched) == 0 {
-		return x
-	}
-	next := &Index{modules: map[string][]*indexedFile{}, files: maps.Clone(x.files)}
-	for _, p := range patched {
-		next.files[p.Name] = newIndexedFile(p.File)
-	}
-	for call, files := range x.modules {
-		for _, f := range files {
-			next.modules[call] = append(next.modules[call], next.files[f.Name])
+			next.modules[call] = files
 		}
 	}
 	return next

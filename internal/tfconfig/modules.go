@@ -35,6 +35,10 @@ type tree struct {
 	resolved map[string]string   // local sources, without links
 	calls    int
 
+	// These are set once the modules of tests are being visited.
+	tested   map[string]string // the first call of each other module, by absolute directory
+	standIns map[string]string // for each call from a test to one of those: its first call
+
 	diags   hcl.Diagnostics
 	missing hcl.Diagnostics // a warning for each call that leads nowhere
 }
@@ -49,6 +53,7 @@ func readTree(dir Dir, tofu TofuFiles) *tree {
 		tofu:     tofu,
 		index:    map[string]int{},
 		resolved: map[string]string{},
+		standIns: map[string]string{},
 	}
 	t.visit(".", "", nil)
 	return t
@@ -61,6 +66,10 @@ func (t *tree) visit(dir, call string, callers []string) {
 		t.diags = t.diags.Extend(failure("Too many module calls", fmt.Errorf("module.%s is past the limit of %d", call, maxCalls)))
 	}
 	if t.calls >= maxCalls || slices.Contains(callers, dir) {
+		return
+	}
+	if tested, ok := t.testsCall(dir); ok {
+		t.standIns[call] = tested
 		return
 	}
 	i, seen := t.index[dir]
@@ -115,6 +124,9 @@ func (t *tree) locate(parent, call, source string) (string, bool) {
 	}
 	return t.resolved[dir], t.resolved[dir] != ""
 }
+
+// installedSource returns the source from which init installed a call.
+func (t *tree) installedSource(call string) string { return t.installed[call].Source }
 
 func (t *tree) isDir(dir string) bool {
 	info, err := os.Stat(resolve(t.dir, dir))

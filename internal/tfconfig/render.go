@@ -7,7 +7,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/tapguard/tapguard/patcher"
@@ -30,11 +29,12 @@ func RenderedDir(m patcher.Module) string {
 
 // Render writes every configuration file, patched or not, below out, which is
 // absolute or relative to the working directory. It replaces the files of an
-// earlier rendering, but writes nothing if out leads into the configuration itself
-// or is another directory with rules.
+// earlier rendering and removes those that are no longer needed. It writes nothing
+// if out leads into the configuration itself or is another directory with rules.
 func (c *Config) Render(out string) error {
 	out = resolve(c.Dir, out)
-	if err := c.checkOutput(out); err != nil {
+	own := c.ownDirectories()
+	if err := c.checkOutput(out, own); err != nil {
 		return err
 	}
 	// Patched text may hold values from the environment, so it is for the user alone.
@@ -46,27 +46,49 @@ func (c *Config) Render(out string) error {
 		return err
 	}
 	defer func() { _ = root.Close() }()
+
+	earlier, err := readRendering(root)
+	if err != nil {
+		return err
+	}
+	written := rendering{}
 	for _, m := range c.Modules {
 		dir := RenderedDir(m)
 		if err := root.MkdirAll(dir, 0o700); err != nil {
 			return err
 		}
 		for _, f := range m.Files {
-			// Removed first, because writing to a link would change its other name.
 			name := path.Join(dir, path.Base(f.Name))
-			if err := root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			if err := replaceFile(root, name, f.Text); err != nil {
 				return err
 			}
-			if err := root.WriteFile(name, f.Text, 0o600); err != nil {
-				return err
-			}
+			written[name] = checksum(f.Text)
 		}
 	}
-	return nil
+
+	for name, sum := range earlier {
+		isStale := written[name] == "" && !own[realPath(resolve(out, path.Dir(name)))]
+		if !isStale {
+			continue
+		}
+		if err := removeIfUnchanged(root, name, sum); err != nil {
+			return err
+		}
+	}
+	return written.save(root)
 }
 
-func (c *Config) checkOutput(out string) error {
-	// A module's files may be links into any directory, which is then the user's too.
+// replaceFile removes the old file first, because writing to a link would change its other name.
+func replaceFile(root *os.Root, name string, text []byte) error {
+	if err := root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return root.WriteFile(name, text, 0o600)
+}
+
+// ownDirectories returns the real paths that hold the configuration. A module's
+// files may be links into any directory, which is then the user's too.
+func (c *Config) ownDirectories() map[string]bool {
 	own := map[string]bool{}
 	for _, m := range c.Original {
 		own[realPath(resolve(c.Dir, m.Dir))] = true
@@ -74,13 +96,17 @@ func (c *Config) checkOutput(out string) error {
 			own[filepath.Dir(realPath(resolve(c.Dir, f.Name)))] = true
 		}
 	}
-	var dirs []string
+	return own
+}
+
+func (c *Config) checkOutput(out string, own map[string]bool) error {
+	dirs := map[string]bool{}
 	for _, m := range c.Modules {
 		dir := RenderedDir(m)
-		if slices.Contains(dirs, dir) {
+		if dirs[dir] {
 			return fmt.Errorf("two modules would be written to %s", filepath.Join(out, dir))
 		}
-		dirs = append(dirs, dir)
+		dirs[dir] = true
 		if own[realPath(resolve(out, dir))] {
 			return fmt.Errorf("%s holds the configuration's own files; choose a new directory", filepath.Join(out, dir))
 		}

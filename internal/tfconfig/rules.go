@@ -20,6 +20,12 @@ type Rules struct {
 	Files []patcher.File
 	Diags hcl.Diagnostics // on the files that could not be read
 
+	// ForTests says that the modules which tests name are to be patched too.
+	ForTests bool
+	// Schemas returns what answers in_schema for a configuration, which it is given
+	// unpatched. It must do no work until it is asked.
+	Schemas func(*Index) func(patcher.SchemaQuery) (bool, error)
+
 	dir Dir
 }
 
@@ -29,7 +35,7 @@ type Rules struct {
 // listed twice is read once. Call it once in a run, as an entry may be a pipe.
 func ReadRules(dir Dir) Rules {
 	files, diags := ruleFiles(dir.Path, dir.Env.Get(rulesVariable))
-	return Rules{files, diags, dir}
+	return Rules{Files: files, Diags: diags, dir: dir}
 }
 
 func ruleFiles(dir, entries string) ([]patcher.File, hcl.Diagnostics) {
