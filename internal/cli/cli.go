@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"github.com/tapguard/tapguard/internal/engine"
+	"github.com/tapguard/tapguard/internal/host"
+	"github.com/tapguard/tapguard/internal/process"
 	"github.com/tapguard/tapguard/internal/run"
 )
 
@@ -30,6 +32,9 @@ var engineCommands = map[string]func(run.Call) error{
 // Main runs tf and returns its exit code, unless it replaces the process with the
 // engine. argv starts with the program's name.
 func Main(argv, env []string, stdin, stdout, stderr *os.File) int {
+	if process.Assume(host.Role, argv) {
+		return host.Main(stdin, stdout, stderr)
+	}
 	call := run.Call{Argv: argv, Env: env, Stdin: stdin, Stdout: stdout, Stderr: stderr}
 	err := dispatch(&call)
 	if err == nil {

@@ -84,18 +84,15 @@ func inspect(path string) (Engine, bool) {
 	if _, err := exec.LookPath(path); err != nil {
 		return Engine{}, false
 	}
-	file, linkErr := filepath.EvalSymlinks(path)
-	stat, statErr := os.Stat(path)
-	if linkErr != nil || statErr != nil {
+	file, err := filepath.EvalSymlinks(path)
+	if err != nil {
 		return Engine{}, false
 	}
 	if build, err := buildinfo.ReadFile(path); err == nil && build.Path == mainPackage {
 		return Engine{}, false
 	}
 
-	name := filepath.Base(file)
-	named := strings.Contains(name, "tofu") || strings.Contains(name, "terraform")
-	if named && stat.Size() >= leastSize {
+	if IsWhole(file) {
 		return Engine{Path: path, file: file}, true
 	}
 	// The setup-opentofu and setup-terraform actions install a script that
@@ -104,6 +101,14 @@ func inspect(path string) (Engine, bool) {
 		return beside, true
 	}
 	return Engine{Path: path, Shim: true, file: file}, true
+}
+
+// IsWhole reports whether a file is an engine itself, and not a shim.
+func IsWhole(file string) bool {
+	name := filepath.Base(file)
+	named := strings.Contains(name, "tofu") || strings.Contains(name, "terraform")
+	stat, err := os.Stat(file)
+	return named && err == nil && stat.Size() >= leastSize
 }
 
 func (e Env) depth() int {

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/tapguard/tapguard/internal/process"
 )
 
 // loanVariable holds the loan, as JSON.
@@ -18,6 +20,7 @@ const loanVariable = "TAPGUARD_LENT"
 
 // A loan records what [Env.Lend] did, so that it can be undone.
 type loan struct {
+	Lender  int    // the process id of the tf that made it
 	Private string // the run's private directory
 	Lent    Env    // the settings that were made
 	Own     Env    // the user's own settings of those variables
@@ -44,7 +47,7 @@ func (e Env) loan() (loan, bool) {
 func (e Env) Lend(private string, settings ...string) (Env, error) {
 	l, lending := e.loan()
 	if !lending {
-		l.Private = private
+		l.Lender, l.Private = os.Getpid(), private
 		if err := e.linkEngines(l.links()); err != nil {
 			return nil, err
 		}
@@ -100,14 +103,14 @@ func Reclaim(argv []string, env Env) (Env, error) {
 	if !lending {
 		return env, nil
 	}
-	name, args := filepath.Base(argv[0]), argv[1:]
+	name := filepath.Base(argv[0])
 	if !slices.Contains(programs, name) {
 		return l.undo(env), nil
 	}
 
-	// A step that names the run's own files is the one that the settings are for.
+	// With no engine above it yet, this is the step that the settings are for.
 	// It comes here when the engine is a script that calls the real one by name.
-	if slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, l.Private) }) {
+	if process.WrappedBy(os.Getpid(), l.Lender, IsWhole) {
 		e, err := Find(env.With(chosenVariable + "=" + name))
 		if err != nil {
 			return nil, err
@@ -121,6 +124,14 @@ func Reclaim(argv []string, env Env) (Env, error) {
 		return nil, fmt.Errorf("%s is not on PATH", name)
 	}
 	return nil, fmt.Errorf("starting %s: %w", path, syscall.Exec(path, argv, env))
+}
+
+// Unlent returns an engine's environment without what was lent to it.
+func (e Env) Unlent() Env {
+	if l, lending := e.loan(); lending {
+		return l.undo(e)
+	}
+	return e
 }
 
 // undo takes back the lent settings, but leaves those that a script has changed since.

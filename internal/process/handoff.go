@@ -79,8 +79,9 @@ func (s *Supervisor) HandOff(c Command, stdio [3]*os.File, launcher Launcher) (i
 	greeted := make(chan error, 1)
 	go func() {
 		defer near.Close() //nolint:errcheck // closing it is what dismisses a hand-off that is not let through
-		greeted <- s.greet(near, o, reclaim, func(chosen []string) []string {
-			return slices.Concat(c.Args, launcher.Arguments(chosen))
+		greeted <- s.greet(near, o, reclaim, func(g greeting) []string {
+			c.started(g.PID)
+			return slices.Concat(c.Args, launcher.Arguments(g.Args))
 		})
 	}()
 	// Never cancelled: terraform-exec kills the engine a minute after that.
@@ -104,7 +105,7 @@ func (s *Supervisor) HandOff(c Command, stdio [3]*os.File, launcher Launcher) (i
 // greet sends the orders and waits until the hand-off is back in tf's process
 // group. Only then, and only if no signal has come, is it sent the arguments
 // with which to start the engine.
-func (s *Supervisor) greet(conn *os.File, o orders, started func(), arguments func([]string) []string) error {
+func (s *Supervisor) greet(conn *os.File, o orders, started func(), admit func(greeting) (args []string)) error {
 	var g greeting
 	enc := gob.NewEncoder(conn)
 	if err := enc.Encode(o); err != nil {
@@ -123,7 +124,7 @@ func (s *Supervisor) greet(conn *os.File, o orders, started func(), arguments fu
 		if err != nil {
 			return nil, err
 		}
-		return child, enc.Encode(arguments(g.Args))
+		return child, enc.Encode(admit(g))
 	})
 }
 

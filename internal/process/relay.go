@@ -55,7 +55,7 @@ const (
 func StartRelay(stdout, stderr *os.File, edit Edit) (*Relay, error) {
 	shared := sameFile(stdout, stderr)
 	token := rand.Text()
-	cmd, err := helper("relay", strconv.Itoa(int(edit)), strconv.FormatBool(shared), token)
+	cmd, err := Helper("relay", strconv.Itoa(int(edit)), strconv.FormatBool(shared), token)
 	if err != nil {
 		return nil, err
 	}

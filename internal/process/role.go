@@ -16,7 +16,10 @@ import (
 	"runtime"
 )
 
-const roleVariable = "TAPGUARD_ROLE"
+const (
+	roleVariable = "TAPGUARD_ROLE"
+	namePrefix   = "tapguard-"
+)
 
 var roles = map[string]func() int{
 	"witness": witnessMain,
@@ -31,19 +34,32 @@ func init() {
 	role := os.Getenv(roleVariable)
 	if run, ok := roles[role]; ok {
 		runtime.LockOSThread()
-		// "pkill tf" must not reach a helper. Only Linux has this file.
-		_ = os.WriteFile("/proc/self/comm", []byte("tapguard-"+role), 0)
+		takeName(role)
 		os.Exit(run())
 	}
 }
 
-func helper(role string, args ...string) (*exec.Cmd, error) {
+// takeName keeps "pkill tf" from reaching a helper. Only Linux has this file.
+func takeName(role string) { _ = os.WriteFile("/proc/self/comm", []byte(namePrefix+role), 0) }
+
+// Assume reports whether tf was started as the helper of another package, which
+// needs the whole program initialised. If so, the process takes the role's name.
+func Assume(role string, argv []string) bool {
+	if argv[0] != namePrefix+role {
+		return false
+	}
+	takeName(role)
+	return true
+}
+
+// Helper returns a command that starts tf's own executable in a role.
+func Helper(role string, args ...string) (*exec.Cmd, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
 	cmd := exec.CommandContext(context.Background(), self, args...)
-	cmd.Args[0] = "tapguard-" + role
+	cmd.Args[0] = namePrefix + role
 	cmd.Env = []string{roleVariable + "=" + role}
 	return cmd, nil
 }

@@ -32,6 +32,14 @@ type Command struct {
 	// Hold, if set, is a descriptor that the command inherits and so keeps
 	// open even if tf is killed.
 	Hold *os.File
+	// Started, if set, is told the command's process id.
+	Started func(pid int)
+}
+
+func (c Command) started(pid int) {
+	if c.Started != nil {
+		c.Started(pid)
+	}
 }
 
 // A Supervisor runs one command at a time and owns tf's signals meanwhile.
@@ -134,8 +142,11 @@ func (s *Supervisor) Run(c Command) (int, error) {
 			}
 			defer syscall.Close(fd) //nolint:errcheck // a duplicate
 		}
-		err := cmd.Start()
-		return cmd.Process, err
+		if err := cmd.Start(); err != nil {
+			return nil, err
+		}
+		c.started(cmd.Process.Pid)
+		return cmd.Process, nil
 	})
 	if err != nil {
 		return 0, err

@@ -33,7 +33,7 @@ func witnessMain() int {
 }
 
 func startWitness() (*witness, error) {
-	cmd, err := helper("witness")
+	cmd, err := Helper("witness")
 	if err != nil {
 		return nil, err
 	}

@@ -12,27 +12,31 @@ import (
 
 // applyPlan applies the private plan file in the real directory, through terraform-exec.
 func (s *session) applyPlan(flags engine.Flags, edit process.Edit) (process.Relayed, error) {
-	settings, err := s.verifier.ApplyEnv()
-	if err != nil {
+	if err := s.holdCluster(); err != nil {
 		return process.Relayed{}, err
 	}
-	cmd, err := s.command([]string{"apply"}, settings...)
+	cmd, err := s.command([]string{"apply"})
 	if err != nil {
 		return process.Relayed{}, err
 	}
 	cmd.Args = engine.WithChdir(s.Invocation.Chdir, nil) // terraform-exec writes the rest
-	relay, err := process.StartRelay(s.Stdout, s.Stderr, edit)
-	if err != nil {
-		return process.Relayed{}, err
-	}
 	if state := s.localState(s.flags); state != nil {
 		defer s.safeguard(state.Write)()
 	}
 
-	flags, passEvents := s.divertEvents(flags, edit)
-	stdio := [3]*os.File{s.Stdin, relay.Stdout, relay.Stderr}
-	code, err := s.supervisor.HandOff(cmd, stdio, engine.Apply{Plan: s.planPath(), Flags: flags})
-	return relay.Wait(), status(code, errors.Join(err, passEvents()))
+	var seen process.Relayed
+	code, err := s.hosted(s.hosting.applyJob(), cmd, func(cmd process.Command) (int, error) {
+		relay, err := process.StartRelay(s.Stdout, s.Stderr, edit)
+		if err != nil {
+			return 0, err
+		}
+		flags, passEvents := s.divertEvents(flags, edit)
+		stdio := [3]*os.File{s.Stdin, relay.Stdout, relay.Stderr}
+		code, err := s.supervisor.HandOff(cmd, stdio, engine.Apply{Plan: s.planPath(), Flags: flags})
+		seen = relay.Wait()
+		return code, errors.Join(err, passEvents())
+	})
+	return seen, status(code, err)
 }
 
 // safeguard watches over a local state file until the returned function is called.

@@ -27,10 +27,12 @@ func (s *session) verifyPlan(request check.Request) (check.Result, error) {
 	}
 	request.Plan = shown.plan
 	request.Versions = shown.versions
+	request.Hosted = s.willHost
 	if s.flags.On("destroy") {
 		request.ShowState = s.showState
 	}
 	result, err := s.verifier.Plan(s.supervisor.Context(), request)
+	s.hosting.briefing = result.Briefing
 	return result, s.unlessInterrupted(err)
 }
 

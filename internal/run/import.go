@@ -21,8 +21,8 @@ func (s *session) importResource() error {
 	}
 	s.announce()
 	flags := s.flags
-	if flags.Value("config") != "" && s.patched() {
-		// An absolute path would lead out of the shadow.
+	if s.patched() {
+		// An absolute path would lead out of the shadow, and with none path.module would name it.
 		relative, err := filepath.Rel(s.Dir.Path, s.Config.Dir)
 		if err != nil {
 			return err

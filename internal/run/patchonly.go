@@ -20,6 +20,9 @@ func PatchOnly(call Call) error {
 		return c.becomeEngine()
 	}
 
+	if command == "test" && c.Config.Index.RunsLocalCommands() {
+		c.say(severityWarning, "under test, provisioners run in the shadow, among links to your files")
+	}
 	to := toUser
 	if command == "console" {
 		to = toTerminal

@@ -29,9 +29,8 @@ func (s *session) refresh() error {
 // writeState runs a command that reads the cluster and writes state in one step.
 // As for an apply, a pinned cluster is held still.
 func (s *session) writeState(line []string) error {
-	settings, err := s.verifier.ApplyEnv()
-	if err != nil {
+	if err := s.holdCluster(); err != nil {
 		return err
 	}
-	return status(s.runPatched(toUser, line, settings...))
+	return status(s.runPatched(toUser, line))
 }

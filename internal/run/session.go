@@ -25,6 +25,7 @@ type session struct {
 	supervisor *process.Supervisor
 	private    *shadow.Scratch
 	verifier   *check.Verifier
+	hosting    *hosting
 
 	// engineEnv is every step's environment, with the answers to tf's prompts.
 	engineEnv engine.Env
@@ -60,19 +61,23 @@ func (c *Context) inSession(flags engine.Flags, operands []string, steps func(*s
 		return err
 	}
 	defer s.supervisor.Close()
-	s.private, err = shadow.NewScratch()
+	s.private, err = shadow.NewScratch(c.Dir.Path)
 	if err != nil {
 		return err
 	}
 	defer func() { discard(c.Call, s.private, s.keepShadow) }()
 
 	s.verifier = c.newVerifier(s.private.Path)
+	s.hosting, err = s.newHosting()
+	if err != nil {
+		return err
+	}
 	return steps(s)
 }
 
 // sweep clears up after runs that were killed. Their plans hold secrets.
 func sweep(call Call) {
-	for _, dir := range shadow.Abandoned() {
+	for _, dir := range shadow.Abandoned(call.Invocation.Chdir) {
 		err := shadow.Salvage(dir.Join(shadowName))
 		if err != nil {
 			call.say(severityWarning, "after a run that was killed: "+err.Error())

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/tapguard/tapguard/internal/engine"
+	"github.com/tapguard/tapguard/internal/host"
 	"github.com/tapguard/tapguard/internal/process"
 	"github.com/tapguard/tapguard/internal/shadow"
 )
@@ -25,8 +26,10 @@ func (s *session) runPatched(to audience, line []string, settings ...string) (in
 	if err != nil {
 		return 0, err
 	}
+	run := func(cmd process.Command) (int, error) { return s.runFor(to, cmd) }
+	job := host.Job{Providers: s.hosting.UDSProviders(), UDSSettings: s.hosting.udsSettings}
 	if !s.patched() {
-		return s.runFor(to, cmd)
+		return s.hosted(job, cmd, run)
 	}
 	// Given a shadow to work in, tfenv would choose by the directory that tf was started in.
 	if s.engine.Shim && s.Invocation.Chdir != "" {
@@ -35,18 +38,15 @@ func (s *session) runPatched(to audience, line []string, settings ...string) (in
 		}
 	}
 
-	state := s.localState(s.flags)
-	if line[0] == "validate" || line[0] == "test" {
-		state = nil
-	}
 	home := s.private.Join(shadowName)
-	tree, err := shadow.Build(home, s.Dir, s.Config, state)
+	tree, err := shadow.Build(home, s.Dir, s.Config, s.shadowUse(line))
 	if err != nil {
 		return 0, err
 	}
 	cmd.Args = engine.WithChdir(tree.Path(s.Dir.Path), line)
 	cmd.Env = engine.Env(cmd.Env).With(tree.Env...)
-	code, err := s.runFor(to, cmd)
+	job.Providers, job.Shadow, job.Repeats = s.hosting.Providers(), home, line[0] == "test"
+	code, err := s.hosted(job, cmd, run)
 
 	settleErr := tree.Settle()
 	s.keepShadow = errors.Is(settleErr, shadow.ErrHoldsState)
@@ -54,6 +54,19 @@ func (s *session) runPatched(to audience, line []string, settings ...string) (in
 		settleErr = errors.Join(settleErr, os.RemoveAll(home))
 	}
 	return code, errors.Join(err, settleErr)
+}
+
+// shadowUse says what a step does with the local state.
+func (s *session) shadowUse(line []string) shadow.Use {
+	use := shadow.Use{Args: line}
+	command := line[0]
+	if command == "validate" || command == "test" {
+		return use
+	}
+	use.State = s.localState(s.flags)
+	use.Writes = command == "refresh" || command == "import"
+	use.Locks = (command == "plan" || use.Writes) && !s.flags.Off("lock")
+	return use
 }
 
 func (s *session) runFor(to audience, cmd process.Command) (int, error) {

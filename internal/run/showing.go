@@ -9,6 +9,7 @@ import (
 
 	"github.com/tapguard/tapguard/internal/check"
 	"github.com/tapguard/tapguard/internal/engine"
+	"github.com/tapguard/tapguard/internal/host"
 	"github.com/tapguard/tapguard/internal/versions"
 )
 
@@ -69,7 +70,8 @@ func (s *session) showJSON(file ...string) ([]byte, error) {
 	}
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	code, err := s.supervisor.Run(cmd)
+	job := host.Job{Providers: s.hosting.UDSProviders(), SchemasOnly: true}
+	code, err := s.hosted(job, cmd, s.supervisor.Run)
 	if err != nil {
 		return nil, err
 	}

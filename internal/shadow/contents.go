@@ -8,7 +8,7 @@ import (
 )
 
 // contents returns the shadow's real files, by the path of what they replace.
-func (t *Tree) contents(dir tfconfig.Dir, cfg *tfconfig.Config) (map[string][]byte, error) {
+func (t *Tree) contents(dir tfconfig.Dir, cfg *tfconfig.Config, anchored []string) (map[string][]byte, error) {
 	patched := map[string]bool{}
 	for _, file := range cfg.Patched {
 		patched[file.Name] = true
@@ -25,7 +25,7 @@ func (t *Tree) contents(dir tfconfig.Dir, cfg *tfconfig.Config) (map[string][]by
 	base := tfconfig.Dir{Path: cfg.Dir}
 	files := map[string][]byte{}
 	for _, module := range cfg.Modules {
-		paths := pathFix{shadowDir: t.Path(dir.Path), realDir: dir.Logical}
+		paths := pathFix{shadowDir: t.Path(dir.Path), realDir: dir.Path, logicalDir: dir.Logical, anchored: anchored}
 		if paths.moduleDir, err = manifest.makeRelative(dir, base.Abs(module.Dir)); err != nil {
 			return nil, err
 		}

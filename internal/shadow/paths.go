@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -19,8 +20,18 @@ import (
 // no line, so the engine's line numbers stay true.
 type pathFix struct {
 	shadowDir, realDir string
+	// logicalDir is the real directory as abspath spells it.
+	logicalDir string
+	// anchored lists the file functions that must read the real directory.
+	anchored []string
 	// moduleDir, if set, is the value that path.module must keep.
 	moduleDir string
+}
+
+// fileFunctions are the engines' functions whose first argument is a path to read.
+var fileFunctions = []string{
+	"file", "filebase64", "filebase64sha256", "filebase64sha512", "fileexists", "filemd5",
+	"fileset", "filesha1", "filesha256", "filesha512", "templatefile",
 }
 
 var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
@@ -40,7 +51,8 @@ func (p pathFix) apply(file patcher.File) ([]byte, bool) {
 }
 
 func (p pathFix) concerns(text []byte) bool {
-	return bytes.Contains(text, []byte("abspath")) || p.moduleDir != "" && bytes.Contains(text, []byte("path"))
+	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
+	return has("abspath") || p.moduleDir != "" && has("path") || slices.ContainsFunc(p.anchored, has)
 }
 
 func (p pathFix) fixJSONString(quoted []byte) []byte {
@@ -57,13 +69,33 @@ func (p pathFix) fixJSONString(quoted []byte) []byte {
 	return quoted
 }
 
-// fix turns abspath(X) into a call that, in the shadow and only there, first
-// anchors a relative X at the real directory. A saved plan that is applied
+// anchor returns what ends a call of replace that, in the shadow and only there,
+// puts dir before a path that matches relative. A saved plan that is applied
 // elsewhere thus sees its new place, as it does without tf.
-func (p pathFix) fix(src []byte, all hclsyntax.Tokens) []byte {
-	anchor := fmt.Sprintf(`, "/^([^/]|$)/", abspath(".") == %s ? %s : "$1")`,
-		quote(p.shadowDir), quote(strings.ReplaceAll(p.realDir, "$", "$$")+"/$1"))
+func (p pathFix) anchor(relative, dir string) string {
+	return fmt.Sprintf(`, "/%s/", abspath(".") == %s ? %s : "$1")`,
+		relative, quote(p.shadowDir), quote(strings.ReplaceAll(dir, "$", "$$")+"/$1"))
+}
 
+// anchorFor returns the anchor for the first argument of the call that starts at
+// token i, or "" if that is no call that needs one.
+func (p pathFix) anchorFor(tokens hclsyntax.Tokens, i int) string {
+	name := string(tokens[i].Bytes)
+	isCore := !spells(tokens, i-1, "::") || spells(tokens, i-2, "core") && !spells(tokens, i-3, "::")
+	switch {
+	case !spells(tokens, i, name, "(") || !isCore:
+		return ""
+	case name == "abspath":
+		return p.anchor("^([^/]|$)", p.logicalDir)
+	case slices.Contains(p.anchored, name):
+		return p.anchor("^([^/~]|$)", p.realDir) // these take "~" for the home directory
+	default:
+		return ""
+	}
+}
+
+// fix anchors paths at the real directory, and keeps the value of path.module.
+func (p pathFix) fix(src []byte, all hclsyntax.Tokens) []byte {
 	var tokens hclsyntax.Tokens
 	for _, token := range all {
 		if token.Type != hclsyntax.TokenComment && token.Type != hclsyntax.TokenNewline {
@@ -78,7 +110,7 @@ func (p pathFix) fix(src []byte, all hclsyntax.Tokens) []byte {
 			out = append(append(out, src[copied:token.Range.Start.Byte]...), quote(p.moduleDir)...)
 			copied = tokens[i+2].Range.End.Byte
 		}
-		if isAbspathCall(tokens, i) {
+		if anchor := p.anchorFor(tokens, i); anchor != "" {
 			if last, ok := endOfArgument(tokens, i+1); ok {
 				insertAfter[i+1], insertAfter[last] = "replace(", anchor
 			}
@@ -91,29 +123,22 @@ func (p pathFix) fix(src []byte, all hclsyntax.Tokens) []byte {
 	return append(out, src[copied:]...)
 }
 
-func isAbspathCall(tokens hclsyntax.Tokens, i int) bool {
-	return spells(tokens, i, "abspath", "(") && (!spells(tokens, i-1, "::") || spells(tokens, i-2, "core") && !spells(tokens, i-3, "::"))
-}
-
-// endOfArgument returns the last token of the argument in the parentheses that
-// open at the given token. An expanded list cannot be wrapped.
+// endOfArgument returns the last token of the first argument in the parentheses
+// that open at the given token. An expanded list cannot be wrapped.
 func endOfArgument(tokens hclsyntax.Tokens, open int) (int, bool) {
 	depth := 0
 	for i := open; i < len(tokens); i++ {
 		switch tokens[i].Type {
-		case hclsyntax.TokenOParen:
+		case hclsyntax.TokenOParen, hclsyntax.TokenOBrack, hclsyntax.TokenOBrace, hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl:
 			depth++
-		case hclsyntax.TokenCParen:
+		case hclsyntax.TokenCParen, hclsyntax.TokenCBrack, hclsyntax.TokenCBrace, hclsyntax.TokenTemplateSeqEnd:
 			depth--
 		default:
 		}
-		if depth > 0 {
+		if depth > 1 || depth == 1 && tokens[i].Type != hclsyntax.TokenComma {
 			continue
 		}
 		last := i - 1
-		if tokens[last].Type == hclsyntax.TokenComma {
-			last--
-		}
 		// A heredoc ends with its line, so nothing can follow it there.
 		return last, last > open && tokens[last].Type != hclsyntax.TokenEllipsis && tokens[last].Type != hclsyntax.TokenCHeredoc
 	}

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 const scratchPrefix = "tapguard-run-"
@@ -19,9 +21,9 @@ type Scratch struct {
 	Lock *os.File
 }
 
-// NewScratch makes a directory under TMPDIR.
-func NewScratch() (*Scratch, error) {
-	base, err := physicalTempDir()
+// NewScratch makes a directory for a run in workdir, which may be relative.
+func NewScratch(workdir string) (*Scratch, error) {
+	base, err := scratchBase(workdir)
 	if err != nil {
 		return nil, err
 	}
@@ -32,9 +34,10 @@ func NewScratch() (*Scratch, error) {
 	return hold(path, syscall.LOCK_EX)
 }
 
-// Abandoned returns, locked, this user's directories whose runs have died.
-func Abandoned() []*Scratch {
-	base, err := physicalTempDir()
+// Abandoned returns, locked, this user's directories whose runs have died, from
+// the place where a run in workdir makes its own.
+func Abandoned(workdir string) []*Scratch {
+	base, err := scratchBase(workdir)
 	if err != nil {
 		return nil
 	}
@@ -95,14 +98,31 @@ func ownPrivateDir(entry os.DirEntry) bool {
 	return ok && int(stat.Uid) == os.Geteuid()
 }
 
-func physicalTempDir() (string, error) {
-	abs, err := filepath.Abs(os.TempDir())
-	if err != nil {
-		return "", err
-	}
-	path, err := filepath.EvalSymlinks(abs)
+// scratchBase returns TMPDIR, unless that lies in the working directory. There a
+// provider that packs or searches the directory would take in the private plan,
+// and follow the shadow's links without end.
+func scratchBase(workdir string) (string, error) {
+	temp, err := physical(os.TempDir())
 	if err != nil {
 		return "", fmt.Errorf("finding the temporary directory (TMPDIR): %w", err)
 	}
-	return path, nil
+	workdir, err = physical(workdir)
+	if err != nil || !within(temp, workdir) {
+		return temp, nil //nolint:nilerr // a directory that is not there is reported where it is opened
+	}
+	for _, usual := range []string{"/tmp", "/var/tmp"} {
+		other, err := physical(usual)
+		if err == nil && !within(other, workdir) && unix.Access(other, unix.W_OK) == nil {
+			return other, nil
+		}
+	}
+	return temp, nil
+}
+
+func physical(path string) (string, error) {
+	abs, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(abs)
 }

@@ -1,7 +1,6 @@
 package shadow
 
 import (
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
@@ -15,30 +14,26 @@ import (
 // ErrHoldsState marks an error after which the shadow must be kept.
 var ErrHoldsState = errors.New("it is state, so tf keeps it there until you move it")
 
-// Settle moves what the engine or its providers wrote in the shadow to where it
-// would have been without tf. It must follow every command that ran there.
+// Settle moves what was written in the shadow, by the engine or by a provider that
+// could not be hosted, to where it would have been without tf. It must
+// follow every command that ran there.
 func (t *Tree) Settle() error { return t.settle(true) }
 
 // Salvage is Settle for the shadow at home of a run that was killed. Its files
 // may be stale, so they replace nothing, and only state is worth an error.
 func Salvage(home string) error {
-	if err := (&Tree{home: home}).settle(false); errors.Is(err, ErrHoldsState) {
+	t, err := open(home)
+	if err != nil {
+		return nil //nolint:nilerr // without a journal, no engine has run there
+	}
+	if err := t.settle(false); errors.Is(err, ErrHoldsState) {
 		return err
 	}
 	return nil
 }
 
 func (t *Tree) settle(replace bool) error {
-	f, err := os.Open(t.journalPath())
-	if err != nil {
-		return err
-	}
-	defer f.Close() //nolint:errcheck // only read
-	var j journal
-	if err := gob.NewDecoder(f).Decode(&j); err != nil {
-		return err
-	}
-
+	j := t.journal
 	var errs []error
 	if j.State != "" {
 		errs = append(errs, t.finishUnlock(j.State))

@@ -12,7 +12,7 @@ import (
 )
 
 func TestPathFix(t *testing.T) {
-	p := pathFix{shadowDir: "/s", realDir: "/${r}", moduleDir: "/m"}
+	p := pathFix{shadowDir: "/s", logicalDir: "/${r}", moduleDir: "/m"}
 	const anchor = `, "/^([^/]|$)/", abspath(".") == "/s" ? "/$$${r}/$1" : "$1")`
 	for in, want := range map[string]string{
 		"a = core::abspath(f(x), # )\r\n)":                     "a = core::abspath(replace(f(x)" + anchor + ", # )\r\n)",
@@ -52,7 +52,7 @@ func build(t *testing.T) (*Tree, tfconfig.Dir) {
 	}
 	file := patcher.File{Name: "main.tf", Text: []byte("patched")}
 	cfg := &tfconfig.Config{Dir: dir.Path, Modules: []patcher.Module{{Dir: ".", Files: []patcher.File{file}}}, Patched: []patcher.Patched{{File: file}}}
-	tree, err := Build(filepath.Join(t.TempDir(), "shadow"), dir, cfg, nil)
+	tree, err := Build(filepath.Join(t.TempDir(), "shadow"), dir, cfg, Use{})
 	if err != nil {
 		t.Fatal(err)
 	}

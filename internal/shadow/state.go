@@ -1,6 +1,7 @@
 package shadow
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -8,16 +9,38 @@ import (
 	"github.com/tapguard/tapguard/internal/tfconfig"
 )
 
-// prepareState returns the paths that must be links in the shadow even if
-// nothing is there yet, so that state and its lock are only ever written in
-// their real place. The engine would create their directory, so it is made now.
-func prepareState(dir tfconfig.Dir, state tfconfig.State) ([]string, error) {
-	write := dir.Abs(state.Write)
-	links := []string{dir.Abs(state.Read), write, lockInfoPath(write)}
-	if state.Backup != "" {
-		links = append(links, dir.Abs(state.Backup))
+// holdState notes the paths that must be links in the shadow even if nothing is
+// there yet, so that state and its lock are only ever written in their real place.
+// It reports whether one of them may still dangle when the engine evaluates.
+func (t *Tree) holdState(dir tfconfig.Dir, use Use) (dangling bool, err error) {
+	if use.State == nil {
+		return false, nil
 	}
-	return links, os.MkdirAll(filepath.Dir(write), 0o755) // the engine's mode
+	write := dir.Abs(use.State.Write)
+	t.journal.State = write
+	held := []string{dir.Abs(use.State.Read), write, lockInfoPath(write)}
+	if use.Writes && use.State.Backup != "" {
+		held = append(held, dir.Abs(use.State.Backup))
+	}
+	for _, path := range held {
+		t.journal.Held[path] = true
+		madeByLock := use.Locks && (path == write || path == lockInfoPath(write))
+		dangling = dangling || !madeByLock && !exists(path)
+	}
+	// The engine would create their directory, with this mode.
+	return dangling, os.MkdirAll(filepath.Dir(write), 0o755)
+}
+
+func (t *Tree) linkState() error {
+	for path := range t.journal.Held {
+		if !t.journal.Dirs[filepath.Dir(path)] {
+			continue // its directory is a link already
+		}
+		if err := os.Symlink(path, t.Path(path)); err != nil && !errors.Is(err, os.ErrExist) {
+			return err
+		}
+	}
+	return nil
 }
 
 // lockInfoPath names the file that says who holds the lock. Another run must

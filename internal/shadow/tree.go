@@ -1,6 +1,11 @@
-// Package shadow lets the engine see patched files without the user's own
-// being written. A shadow is a tree of symbolic links that mirrors the working
-// directory and its ancestors, in which only the patched files are real.
+// Package shadow lets the engine see patched files without the user's own being
+// written. A shadow is a tree of symbolic links that mirrors the working directory
+// and its ancestors, in which only the patched files are real.
+//
+// A shadow lies in a run's private directory, a [Scratch]. [Build] makes it, and
+// rewrites the few expressions that would give it away. Only the engine is meant to
+// look at it: providers are hosted in the real directory, and [Links] shows the
+// engine what they write there. [Tree.Settle] then moves out what the engine wrote.
 package shadow
 
 import (
@@ -12,22 +17,39 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/tapguard/tapguard/internal/tfconfig"
 )
 
 // A Tree is a shadow on disk.
 type Tree struct {
-	home string // holds the mirror of "/" and the journal
+	home    string // holds the mirror of "/" and the journal
+	journal journal
 	// Env holds settings that the engine needs in the shadow.
 	Env []string
 }
 
-// A journal is what Settle needs to know, also after tf was killed.
+// A journal is what other processes need to know of a shadow: the host, and the
+// run that salvages it. All of its paths are real ones.
 type journal struct {
-	Written map[string]bool // real paths whose shadows tf wrote
-	Dirs    map[string]bool // real directories whose shadows are directories
-	State   string          // real path of the state file that the engine locks, if any
+	Written map[string]bool // files whose shadows tf wrote
+	Dirs    map[string]bool // directories whose shadows are directories
+	Held    map[string]bool // state files, whose links stay whether or not they exist
+	State   string          // the state file that the engine locks, if any
+
+	Sparse map[string]bool // ancestors that show only the entries in Named
+	Named  []string
+}
+
+// A Use is what the engine will do in a shadow.
+type Use struct {
+	// Args are its arguments.
+	Args []string
+	// State is nil unless the command uses the local backend.
+	State *tfconfig.State
+	// Locks is set if it is sure to lock that state, and Writes if it may write it.
+	Locks, Writes bool
 }
 
 func (t *Tree) journalPath() string { return filepath.Join(t.home, "journal") }
@@ -35,75 +57,79 @@ func (t *Tree) journalPath() string { return filepath.Join(t.home, "journal") }
 // Path returns the shadow of an absolute path.
 func (t *Tree) Path(original string) string { return filepath.Join(t.home, "root", original) }
 
-// Build makes a shadow of dir under home, which must not exist. state is nil
-// unless the command uses the local backend.
-func Build(home string, dir tfconfig.Dir, cfg *tfconfig.Config, state *tfconfig.State) (*Tree, error) {
-	t := &Tree{home: home}
-	if err := t.build(dir, cfg, state); err != nil {
+// Build makes a shadow of dir at home, a new entry of a [Scratch].
+func Build(home string, dir tfconfig.Dir, cfg *tfconfig.Config, use Use) (*Tree, error) {
+	t := &Tree{home: home, journal: journal{
+		Written: map[string]bool{}, Dirs: map[string]bool{}, Held: map[string]bool{}, Sparse: map[string]bool{},
+	}}
+	if err := t.build(dir, cfg, use); err != nil {
 		return nil, fmt.Errorf("preparing the patched configuration: %w", err)
 	}
 	return t, nil
 }
 
-func (t *Tree) build(dir tfconfig.Dir, cfg *tfconfig.Config, state *tfconfig.State) error {
-	files, err := t.contents(dir, cfg)
+func (t *Tree) build(dir tfconfig.Dir, cfg *tfconfig.Config, use Use) error {
+	j := &t.journal
+	dangling, err := t.holdState(dir, use)
 	if err != nil {
 		return err
 	}
-	j := journal{Written: map[string]bool{}, Dirs: map[string]bool{}}
-	var stateLinks []string
-	if state != nil {
-		j.State = dir.Abs(state.Write)
-		if stateLinks, err = prepareState(dir, *state); err != nil {
-			return err
-		}
+	addWithAncestors(j.Dirs, dir.Path)
+	// A link to a TMPDIR nearby would lead a search of "../**" into the shadow itself.
+	if temp := filepath.Dir(filepath.Dir(t.home)); topOf(temp) == topOf(dir.Path) {
+		addWithAncestors(j.Dirs, temp)
 	}
+	t.findSparse(dir, cfg, use.Args)
 
+	var anchored []string
+	switch {
+	case len(j.Sparse) > 0:
+		anchored = fileFunctions
+	case dangling:
+		anchored = []string{"fileset"} // it fails on such a link
+	}
+	files, err := t.contents(dir, cfg, anchored)
+	if err != nil {
+		return err
+	}
 	// The directories on the way to a written file are real ones.
-	dirs := j.Dirs
-	addWithAncestors(dirs, dir.Path)
 	for path := range files {
 		j.Written[path] = true
-		addWithAncestors(dirs, filepath.Dir(path))
+		addWithAncestors(j.Dirs, filepath.Dir(path))
 	}
-	for _, original := range slices.Sorted(maps.Keys(dirs)) {
-		if err := t.mirror(original, j); err != nil {
+
+	for _, original := range slices.Sorted(maps.Keys(j.Dirs)) {
+		if err := t.mirror(original); err != nil {
 			return err
 		}
 	}
-	for _, path := range stateLinks {
-		if !dirs[filepath.Dir(path)] {
-			continue // its directory is a link already
-		}
-		if err := os.Symlink(path, t.Path(path)); err != nil && !errors.Is(err, os.ErrExist) {
-			return err
-		}
+	if err := t.linkState(); err != nil {
+		return err
 	}
 	for path, text := range files {
 		if err := writeNew(t.Path(path), text); err != nil {
 			return err
 		}
 	}
-	return t.commit(j)
+	return t.commit()
 }
 
 // The engines skip a directory of such a name, but take a link to it for a file.
 var configurationName = regexp.MustCompile(`\.(tf|tofu)((test|mock|query)\.hcl|(test|mock|query)?\.json)?$`)
 
 // mirror makes the shadow of a directory, with a link for each entry that has no shadow of its own.
-func (t *Tree) mirror(dir string, j journal) error {
+func (t *Tree) mirror(dir string) error {
 	if err := os.MkdirAll(t.Path(dir), 0o700); err != nil {
 		return err
 	}
-	// An ancestor that may be entered but not listed shows only the way down.
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
+	for _, name := range t.entries(dir) {
+		path := filepath.Join(dir, name)
 		var err error
-		switch path := filepath.Join(dir, entry.Name()); {
-		case j.Dirs[path] || j.Written[path] || path == filepath.Dir(t.home):
-		case entry.IsDir() && configurationName.MatchString(entry.Name()):
-			j.Dirs[path] = true
-			err = t.mirror(path, j)
+		switch {
+		case t.journal.Dirs[path] || t.journal.Written[path]:
+		case configurationName.MatchString(name) && isDir(path):
+			t.journal.Dirs[path] = true
+			err = t.mirror(path)
 		default:
 			err = os.Symlink(path, t.Path(path))
 		}
@@ -112,6 +138,17 @@ func (t *Tree) mirror(dir string, j journal) error {
 		}
 	}
 	return nil
+}
+
+func isDir(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir()
+}
+
+// topOf returns the first name in an absolute path.
+func topOf(path string) string {
+	top, _, _ := strings.Cut(path[1:], "/")
+	return top
 }
 
 func addWithAncestors(dirs map[string]bool, dir string) {
@@ -132,13 +169,24 @@ func writeNew(path string, text []byte) error {
 }
 
 // commit writes the journal. Until it exists, no engine has run in the tree.
-func (t *Tree) commit(j journal) error {
+func (t *Tree) commit() error {
 	f, err := os.Create(t.journalPath() + ".new")
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(gob.NewEncoder(f).Encode(j), f.Close()); err != nil {
+	if err := errors.Join(gob.NewEncoder(f).Encode(t.journal), f.Close()); err != nil {
 		return err
 	}
 	return os.Rename(f.Name(), t.journalPath())
+}
+
+// open returns the shadow that was built at home.
+func open(home string) (*Tree, error) {
+	t := &Tree{home: home}
+	f, err := os.Open(t.journalPath())
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close() //nolint:errcheck // only read
+	return t, gob.NewDecoder(f).Decode(&t.journal)
 }

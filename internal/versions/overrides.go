@@ -14,15 +14,21 @@ import (
 	"github.com/tapguard/tapguard/internal/engine"
 )
 
-// overridden lists the providers under dev_overrides or TF_REATTACH_PROVIDERS.
-// What cannot be read overrides nothing, as the engine then ignores it too.
-func overridden(env engine.Env, tofu bool) []string {
-	var reattached map[string]json.RawMessage
-	_ = json.Unmarshal([]byte(env.Get("TF_REATTACH_PROVIDERS")), &reattached)
+// reattached lists the providers in TF_REATTACH_PROVIDERS. The engine reports a bad value.
+func reattached(env engine.Env, tofu bool) []string {
+	var entries map[string]json.RawMessage
+	_ = json.Unmarshal([]byte(env.Get("TF_REATTACH_PROVIDERS")), &entries)
 	var addresses []string
-	for source := range reattached {
+	for source := range entries {
 		addresses = append(addresses, fullAddress(source, tofu))
 	}
+	return addresses
+}
+
+// devOverrides lists the providers under dev_overrides. What cannot be read
+// overrides nothing, as the engine then ignores it too.
+func devOverrides(env engine.Env, tofu bool) []string {
+	var addresses []string
 	for _, path := range cliConfigFiles(env, tofu) {
 		text, _ := os.ReadFile(path)
 		// The CLI configuration is in the older HCL, where keys may be quoted.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/gohcl"
@@ -26,15 +27,24 @@ type Selection struct {
 	// Lock is the text of the lock file, and Locked what it selects.
 	Lock   []byte
 	Locked Exact
-	// Overridden lists the providers that run from elsewhere.
-	Overridden []string
+	// Hashes are the checksums that it accepts of each provider.
+	Hashes map[string][]string
+	// Overridden lists the providers that run from elsewhere: those in dev_overrides,
+	// and the Reattached ones, which are in TF_REATTACH_PROVIDERS.
+	Overridden, Reattached []string
+
+	tofu bool
 }
+
+// Address returns the full address of a provider's source.
+func (s Selection) Address(source string) string { return fullAddress(source, s.tofu) }
 
 // Select reads the selection for file, or for dir itself if file is empty. A
 // plan has a lock file of its own. A state file has none, and that of an
 // encrypted plan cannot be read, but the engine holds it equal to dir's.
 func Select(dir tfconfig.Dir, file string, tofu bool) (Selection, error) {
-	s := Selection{Overridden: overridden(dir.Env, tofu)}
+	s := Selection{Reattached: reattached(dir.Env, tofu), tofu: tofu}
+	s.Overridden = slices.Concat(s.Reattached, devOverrides(dir.Env, tofu))
 	err := engine.ErrSealed
 	if file != "" {
 		s.Lock, err = engine.ReadLock(dir.Abs(file))
@@ -48,19 +58,20 @@ func Select(dir tfconfig.Dir, file string, tofu bool) (Selection, error) {
 	if err != nil {
 		return s, err
 	}
-	s.Locked, err = parseLock(s.Lock)
+	err = s.parseLock()
 	return s, err
 }
 
-func parseLock(text []byte) (Exact, error) {
-	file := patcher.File{Name: ".terraform.lock.hcl", Text: text}
+func (s *Selection) parseLock() error {
+	file := patcher.File{Name: ".terraform.lock.hcl", Text: s.Lock}
 	if diags := file.Check(); diags.HasErrors() {
-		return nil, diags
+		return diags
 	}
 	var lock struct {
 		Providers []struct {
 			Address string   `hcl:"address,label"`
 			Version string   `hcl:"version"`
+			Hashes  []string `hcl:"hashes,optional"`
 			Rest    hcl.Body `hcl:",remain"`
 		} `hcl:"provider,block"`
 		Rest hcl.Body `hcl:",remain"`
@@ -68,13 +79,14 @@ func parseLock(text []byte) (Exact, error) {
 	body, diags := tfconfig.ParseFile(file.Name, file.Text)
 	diags = diags.Extend(gohcl.DecodeBody(body, nil, &lock))
 	if diags.HasErrors() {
-		return nil, fmt.Errorf("reading provider versions: %w", diags)
+		return fmt.Errorf("reading provider versions: %w", diags)
 	}
-	locked := Exact{}
+	s.Locked, s.Hashes = Exact{}, map[string][]string{}
 	for _, p := range lock.Providers {
-		locked[p.Address] = &p.Version
+		s.Locked[p.Address] = &p.Version
+		s.Hashes[p.Address] = p.Hashes
 	}
-	return locked, nil
+	return nil
 }
 
 // For returns the versions for one of the engine's JSON documents.

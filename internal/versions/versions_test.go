@@ -81,7 +81,7 @@ func TestOverridesAreFoundWhereEachEngineLooks(t *testing.T) {
 		true:  {"registry.opentofu.org/hashicorp/short", "registry.opentofu.org/a/tofu", "registry.opentofu.org/a/json"},
 		false: {"registry.terraform.io/hashicorp/short", "h.example/a/terraform", "registry.terraform.io/a/json"},
 	} {
-		if got := overridden(env, tofu); !slices.Equal(got, want) {
+		if got := slices.Concat(reattached(env, tofu), devOverrides(env, tofu)); !slices.Equal(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

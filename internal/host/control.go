@@ -1,0 +1,118 @@
+package host
+
+import (
+	"encoding/gob"
+	"errors"
+	"net"
+	"os"
+	"syscall"
+
+	"github.com/tapguard/tapguard/internal/engine"
+)
+
+// orders are all that the host's process is told at its start.
+type orders struct {
+	Job       Job
+	Providers []provider
+	Dir       string // the real working directory
+	Env       engine.Env
+	Wrapped   bool
+	Sockets   string // the directory that holds them
+}
+
+// A control is one end of the connection between tf and the host's process,
+// whose stdout it is. In order, it carries:
+//
+//   - from tf, each listener, and then the orders;
+//   - from tf, the id of the process that it has started;
+//   - from tf, the end of the stream, when that process has ended or tf has;
+//   - to tf, whether the engine was served.
+type control struct {
+	conn *net.UnixConn
+	enc  *gob.Encoder
+	dec  *gob.Decoder
+}
+
+// newControl returns tf's end, and the file for the other.
+func newControl() (*control, *os.File, error) {
+	syscall.ForkLock.RLock() // no other child may inherit an end
+	pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err == nil {
+		syscall.CloseOnExec(pair[0])
+		syscall.CloseOnExec(pair[1])
+	}
+	syscall.ForkLock.RUnlock()
+	if err != nil {
+		return nil, nil, err
+	}
+	near := os.NewFile(uintptr(pair[0]), "control")
+	defer near.Close() //nolint:errcheck // controlOn has a duplicate
+	c, err := controlOn(near)
+	return c, os.NewFile(uintptr(pair[1]), "control"), err
+}
+
+func controlOn(file *os.File) (*control, error) {
+	conn, err := net.FileConn(file)
+	if err != nil {
+		return nil, err
+	}
+	return &control{conn.(*net.UnixConn), gob.NewEncoder(conn), gob.NewDecoder(conn)}, nil
+}
+
+func (c *control) send(value any) error { return c.enc.Encode(value) }
+
+func (c *control) receive(value any) error { return c.dec.Decode(value) }
+
+// sendOrders passes each listener with a byte that says whether another follows.
+// As ExtraFiles they would cover a descriptor that the user meant for a provider.
+func (c *control) sendOrders(o orders, listeners []*os.File) error {
+	for i, listener := range listeners {
+		more := byte(min(len(listeners)-1-i, 1))
+		if _, _, err := c.conn.WriteMsgUnix([]byte{more}, syscall.UnixRights(int(listener.Fd())), nil); err != nil {
+			return err
+		}
+	}
+	return c.send(o)
+}
+
+func (c *control) receiveOrders() (orders, []net.Listener, error) {
+	var o orders
+	var listeners []net.Listener
+	for more := true; more; {
+		var listener net.Listener
+		var err error
+		if listener, more, err = c.receiveListener(); err != nil {
+			return o, nil, err
+		}
+		listeners = append(listeners, listener)
+	}
+	err := c.receive(&o)
+	return o, listeners, err
+}
+
+func (c *control) receiveListener() (listener net.Listener, more bool, err error) {
+	flag, rights := make([]byte, 1), make([]byte, syscall.CmsgSpace(4))
+	_, size, _, _, err := c.conn.ReadMsgUnix(flag, rights)
+	if err != nil {
+		return nil, false, err
+	}
+	messages, err := syscall.ParseSocketControlMessage(rights[:size])
+	if err != nil || len(messages) != 1 {
+		return nil, false, errors.Join(errors.New("no socket came"), err)
+	}
+	descriptors, err := syscall.ParseUnixRights(&messages[0])
+	if err != nil {
+		return nil, false, err
+	}
+	file := os.NewFile(uintptr(descriptors[0]), "listener")
+	defer file.Close() //nolint:errcheck // FileListener makes a duplicate
+	listener, err = net.FileListener(file)
+	return listener, flag[0] != 0, err
+}
+
+// finish ends tf's side, and reports whether the engine was served.
+func (c *control) finish() bool {
+	defer c.conn.Close() //nolint:errcheck // all has been said
+	var served bool
+	return c.conn.CloseWrite() == nil && c.receive(&served) == nil && served
+}

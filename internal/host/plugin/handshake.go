@@ -1,0 +1,126 @@
+package plugin
+
+import (
+	"context"
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/base64"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// serverName is the name in the certificate that a provider makes for itself.
+const serverName = "localhost"
+
+// newIdentity makes the only certificate that one provider will accept, so that
+// nobody else can use its socket, wherever that is.
+func newIdentity() (tls.Certificate, error) {
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if err != nil {
+		return tls.Certificate{}, err
+	}
+	template := &x509.Certificate{
+		Subject:               pkix.Name{CommonName: serverName},
+		DNSNames:              []string{serverName},
+		NotBefore:             time.Now().Add(-time.Hour),
+		NotAfter:              time.Now().AddDate(1, 0, 0),
+		KeyUsage:              x509.KeyUsageDigitalSignature | x509.KeyUsageCertSign,
+		ExtKeyUsage:           []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth},
+		IsCA:                  true,
+		BasicConstraintsValid: true,
+	}
+	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
+	return tls.Certificate{Certificate: [][]byte{der}, PrivateKey: key}, err
+}
+
+// greeting returns the variables by which a provider knows that an engine started it.
+func greeting(l Launch, identity tls.Certificate) []string {
+	settings := []string{
+		"TF_PLUGIN_MAGIC_COOKIE=d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2",
+		"PLUGIN_PROTOCOL_VERSIONS=5,6",
+		"PLUGIN_MIN_PORT=10000",
+		"PLUGIN_MAX_PORT=25000",
+		"PLUGIN_UNIX_SOCKET_DIR=" + l.SocketDir,
+	}
+	if l.Env.Get("TF_DISABLE_PLUGIN_TLS") != "" {
+		return settings
+	}
+	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: identity.Certificate[0]})
+	return append(settings, "PLUGIN_CLIENT_CERT="+string(certificate))
+}
+
+// A handshake is the line with which a provider says where it listens:
+//
+//	1|PROTOCOL|NETWORK|ADDRESS|grpc|CERTIFICATE
+type handshake struct {
+	protocol         Protocol
+	network, address string
+	certificate      *x509.Certificate // nil if it does not use TLS
+}
+
+func parseHandshake(line string) (handshake, error) {
+	if line == "" {
+		return handshake{}, errors.New("it ended before its handshake")
+	}
+	parts := strings.Split(strings.TrimSpace(line), "|")
+	if len(parts) < 5 || parts[0] != "1" || parts[4] != "grpc" {
+		return handshake{}, fmt.Errorf("its first line is no provider's handshake: %.100q", line)
+	}
+	protocol, known := map[string]Protocol{"5": 5, "6": 6}[parts[1]]
+	if !known {
+		return handshake{}, fmt.Errorf("it speaks protocol %s, not 5 or 6", parts[1])
+	}
+	h := handshake{protocol: protocol, network: parts[2], address: parts[3]}
+	if len(parts) < 6 || parts[5] == "" {
+		return h, nil
+	}
+	der, err := base64.RawStdEncoding.DecodeString(parts[5])
+	if err != nil {
+		return handshake{}, fmt.Errorf("reading its certificate: %w", err)
+	}
+	h.certificate, err = x509.ParseCertificate(der)
+	return h, err
+}
+
+func (p *Process) connect(ctx context.Context, line string, identity tls.Certificate) error {
+	h, err := parseHandshake(line)
+	if err != nil {
+		return err
+	}
+	if h.network == "unix" {
+		if !filepath.IsAbs(h.address) {
+			h.address = filepath.Join(p.cmd.Dir, h.address) // under a relative TMPDIR
+		}
+		p.socket = h.address
+	}
+	transport := &http.Transport{
+		Protocols:          new(http.Protocols),
+		DisableCompression: true,
+		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
+			return new(net.Dialer).DialContext(ctx, h.network, h.address)
+		},
+	}
+	if h.certificate == nil {
+		p.scheme = "http"
+		transport.Protocols.SetUnencryptedHTTP2(true)
+	} else {
+		p.scheme = "https"
+		transport.Protocols.SetHTTP2(true)
+		trusted := x509.NewCertPool()
+		trusted.AddCert(h.certificate)
+		transport.TLSClientConfig = &tls.Config{Certificates: []tls.Certificate{identity}, RootCAs: trusted}
+	}
+	p.Protocol = h.protocol
+	p.conn, err = transport.NewClientConn(ctx, p.scheme, serverName+":0")
+	return err
+}

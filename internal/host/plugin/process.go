@@ -1,0 +1,141 @@
+package plugin
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/tapguard/tapguard/internal/engine"
+)
+
+// The engine's own limits.
+const (
+	startPatience = time.Minute
+	exitPatience  = 2 * time.Second
+)
+
+// A Launch says how to start a provider.
+type Launch struct {
+	Path string
+	Dir  string
+	Env  engine.Env
+	// Stdin is the engine's. A provider may prompt there.
+	Stdin *os.File
+	// SocketDir is where the provider is asked to make its socket.
+	SocketDir string
+	Log       *Log
+}
+
+// A Process is a running provider, with one connection to it.
+type Process struct {
+	Protocol Protocol
+
+	name   string // of the executable
+	cmd    *exec.Cmd
+	exited chan struct{}
+	socket string // the file that it listens on, if any
+	scheme string
+	conn   *http.ClientConn
+}
+
+// Start starts a provider and connects to it. ctx ends only the wait for that.
+func Start(ctx context.Context, l Launch) (*Process, error) {
+	identity, err := newIdentity()
+	if err != nil {
+		return nil, err
+	}
+	p := &Process{name: filepath.Base(l.Path), exited: make(chan struct{})}
+	p.cmd = exec.CommandContext(context.Background(), l.Path)
+	p.cmd.Dir = l.Dir
+	p.cmd.Env = slices.Concat(l.Env, greeting(l, identity))
+	if l.Stdin != nil {
+		p.cmd.Stdin = l.Stdin
+	}
+	lines, err := p.run(l.Log)
+	if err != nil {
+		return nil, err
+	}
+
+	ctx, cancel := context.WithTimeoutCause(ctx, startPatience, errors.New("it did not start within a minute"))
+	defer cancel()
+	select {
+	case line := <-lines:
+		err = p.connect(ctx, line, identity)
+	case <-ctx.Done():
+		err = context.Cause(ctx)
+	}
+	if err != nil {
+		p.kill()
+		return nil, fmt.Errorf("starting %s: %w", p.name, err)
+	}
+	go p.drainStdio(l.Log)
+	return p, nil
+}
+
+// run starts the executable. The channel gets the first line of its stdout,
+// which is empty if it ends without one.
+func (p *Process) run(log *Log) (<-chan string, error) {
+	stdout, stdoutWriter := io.Pipe()
+	stderr, stderrWriter := io.Pipe()
+	p.cmd.Stdout, p.cmd.Stderr = stdoutWriter, stderrWriter
+	p.cmd.WaitDelay = exitPatience // a child of the provider may keep its pipes open
+	p.cmd.SysProcAttr = endWithParent()
+
+	started := make(chan error)
+	go func() {
+		// To the kernel the parent is a thread, so this one must last.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		err := p.cmd.Start()
+		started <- err
+		if err == nil {
+			_ = p.cmd.Wait() // a provider that dies fails its calls, and its stderr says why
+		}
+		_ = errors.Join(stdoutWriter.Close(), stderrWriter.Close())
+	}()
+	if err := <-started; err != nil {
+		return nil, err
+	}
+
+	go func() {
+		defer close(p.exited)
+		log.follow(p.name, stderr)
+	}()
+	lines := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(stdout).ReadString('\n')
+		lines <- line
+		_, _ = io.Copy(io.Discard, stdout)
+	}()
+	return lines, nil
+}
+
+// Stop asks the provider to exit, kills it if it does not, and waits.
+func (p *Process) Stop() {
+	ctx, cancel := context.WithTimeout(context.Background(), exitPatience)
+	defer cancel()
+	_, _ = p.Call(ctx, shutdown, nil) // it hangs up without an answer
+	_ = p.conn.Close()
+	select {
+	case <-p.exited:
+	case <-ctx.Done():
+	}
+	p.kill()
+}
+
+func (p *Process) kill() {
+	_ = p.cmd.Process.Kill() // fails if it has ended
+	<-p.exited
+	if p.socket != "" {
+		_ = os.Remove(p.socket) // one that exits in good order has removed it
+	}
+}

@@ -1,0 +1,195 @@
+package host
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/host/plugin"
+	"github.com/tapguard/tapguard/internal/process"
+)
+
+// longestSocketDir leaves room for a socket's name within the 104 bytes that
+// macOS allows its path.
+const longestSocketDir = 80
+
+// A Job is what one engine command needs of the host.
+type Job struct {
+	// Providers are the ones to host, as far as they can be.
+	Providers []string
+	// Shadow is the home of the shadow that the engine runs in, if any.
+	Shadow string
+	// UDSSettings are added to the environment of the UDS provider alone.
+	UDSSettings []string
+	// Briefing, if set, has each change to a package judged.
+	Briefing []byte
+	// SchemasOnly is set if the engine will ask for nothing else.
+	SchemasOnly bool
+	// Repeats is set if the engine configures each provider again and again, as
+	// "test" does.
+	Repeats bool
+}
+
+// A Step is the host's process for one engine command.
+type Step struct {
+	// Settings hand the providers to the engine. There are none if none is hosted.
+	Settings []string
+	// Unhosted says of each of the job's other providers why it is left to the engine.
+	Unhosted map[string]error
+	// HostsUDS is set if no UDS provider is among those, and the job's UDSSettings are in hand.
+	HostsUDS bool
+
+	host    *Host
+	sockets string
+	cmd     *exec.Cmd
+	control *control
+}
+
+// Start starts serving a job. [Step.End] must follow.
+func (h *Host) Start(ctx context.Context, job Job) (*Step, error) {
+	providers, unhosted := h.prepareAll(ctx, job.Providers)
+	if err := context.Cause(ctx); err != nil {
+		return nil, err
+	}
+	s := &Step{Unhosted: unhosted, host: h}
+	if len(providers) == 0 {
+		return s, nil
+	}
+	s.HostsUDS = !slices.ContainsFunc(slices.Collect(maps.Keys(unhosted)), guard.IsProvider)
+	if err := s.start(job, providers); err != nil {
+		s.End()
+		return nil, fmt.Errorf("hosting the providers (TAPGUARD_HOST=off leaves them to the engine): %w", err)
+	}
+	return s, nil
+}
+
+// start makes the sockets itself, so that the engine need not wait for the process.
+func (s *Step) start(job Job, providers []provider) error {
+	h := s.host
+	var err error
+	if s.sockets, err = h.socketDir(); err != nil {
+		return err
+	}
+	var listeners []*os.File
+	for i := range providers {
+		listener, err := listen(s.socket(i))
+		if err != nil {
+			return err
+		}
+		defer listener.Close() //nolint:errcheck // the process has its own by then
+		listeners = append(listeners, listener)
+	}
+
+	if err := s.startProcess(); err != nil {
+		return err
+	}
+	o := orders{Job: job, Providers: providers, Dir: h.Dir.Path, Env: h.Env, Wrapped: h.Wrapped, Sockets: s.sockets}
+	if err := s.control.sendOrders(o, listeners); err != nil {
+		return err
+	}
+	setting, err := s.reattachSetting(providers)
+	s.Settings = []string{setting}
+	return err
+}
+
+// startProcess leaves it in tf's process group: providers may prompt on the
+// terminal, and Ctrl-C reaches the programs that they run, as under the engine.
+func (s *Step) startProcess() error {
+	near, far, err := newControl()
+	if err != nil {
+		return err
+	}
+	defer far.Close() //nolint:errcheck // the process has its own by then
+	s.control = near
+
+	cmd, err := process.Helper(Role)
+	if err != nil {
+		return err
+	}
+	cmd.Env = s.host.Env // for the judge's credential plugins and proxies
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = s.host.Stdin, far, s.host.Stderr
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	s.cmd = cmd
+	return nil
+}
+
+// socketDir makes a directory that only the user can enter.
+func (h *Host) socketDir() (string, error) {
+	const randomPart = len("/4294967295")
+	if len(h.Private)+randomPart <= longestSocketDir {
+		return os.MkdirTemp(h.Private, "")
+	}
+	return os.MkdirTemp("/tmp", "tapguard-host-")
+}
+
+func (s *Step) socket(i int) string { return filepath.Join(s.sockets, strconv.Itoa(i)) }
+
+func listen(path string) (*os.File, error) {
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Net: "unix", Name: path})
+	if err != nil {
+		return nil, err
+	}
+	listener.SetUnlinkOnClose(false)
+	file, err := listener.File()
+	return file, errors.Join(err, listener.Close())
+}
+
+// A reattachment is an entry of TF_REATTACH_PROVIDERS.
+type reattachment struct {
+	Protocol        string
+	ProtocolVersion plugin.Protocol
+	Pid             int
+	// Without Test the engine takes the protocol for 5, and kills Pid when it
+	// has finished with its first connection.
+	Test bool
+	Addr struct{ Network, String string }
+}
+
+func (s *Step) reattachSetting(providers []provider) (string, error) {
+	users, err := s.host.usersProviders()
+	if err != nil {
+		return "", err
+	}
+	entries := map[string]json.RawMessage{}
+	maps.Copy(entries, users)
+	for i, p := range providers {
+		entry := reattachment{Protocol: "grpc", ProtocolVersion: p.Profile.Protocol, Pid: s.cmd.Process.Pid, Test: true}
+		entry.Addr.Network, entry.Addr.String = "unix", s.socket(i)
+		if entries[p.Address], err = json.Marshal(entry); err != nil {
+			return "", err
+		}
+	}
+	text, err := json.Marshal(entries)
+	return reattachVariable + "=" + string(text), err
+}
+
+// Started names the process that tf has started for the command. Until then
+// nobody is served.
+func (s *Step) Started(pid int) {
+	if s.cmd != nil {
+		_ = s.control.send(pid) // if the host has died, the engine says that it cannot connect
+	}
+}
+
+// End returns once the engine, the providers and their sockets are gone.
+func (s *Step) End() {
+	if s.control != nil {
+		served := s.control.finish()
+		s.host.served = s.host.served || served
+	}
+	if s.cmd != nil {
+		_ = s.cmd.Wait() // it has said on stderr what went wrong
+	}
+	_ = os.RemoveAll(s.sockets) // the process has done so, unless it was killed
+}
