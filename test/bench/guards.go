@@ -54,24 +54,6 @@ func (b *bench) packages(n int, each string) error {
 	return err
 }
 
-func guardedApply(b *bench) (contest, error) {
-	return contest{
-		tf:       command{".", "tf apply -auto-approve"},
-		baseline: command{".", "tofu apply -auto-approve"},
-		reset: func() error {
-			return errors.Join(b.Cluster.Wipe(b.ctx), os.RemoveAll(filepath.Join(b.Dir, b.dir, "terraform.tfstate")))
-		},
-	}, b.packages(20, "")
-}
-
-// splitApply leaves out of the ratio what the engine's own three steps cost.
-func splitApply(b *bench) (contest, error) {
-	c, err := guardedApply(b)
-	c.baseline = command{".", "sh steps.sh"}
-	steps := "tofu plan -out=plan && tofu show -json plan && tofu apply plan\n"
-	return c, errors.Join(err, b.Write(b.dir, map[string]string{"steps.sh": steps}))
-}
-
 // guardMany checks a plan that imports and upgrades 200 packages.
 func guardMany(b *bench) (contest, error) {
 	if err := b.packages(200, "import {\n  to = uds_package.p%[1]d\n  id = \"p%[1]d:p%[1]d\"\n}\n"); err != nil {

@@ -15,6 +15,8 @@ import (
 	"github.com/creack/pty"
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/tapguard/tapguard/test/bed"
 )
 
 const prelude = `set -euo pipefail
@@ -79,6 +81,9 @@ func play(s *site, scenario *txtar.Archive, rules string) outcome {
 		s.write(file.Name, files.Replace(string(file.Data)))
 	}
 	s.env = append(s.env, "PROGRAM="+program)
+	if _, ok := setting(scenario, "providers"); ok {
+		s.check(bed.MirrorStock(s.path("../mirror")))
+	}
 	if _, ok := setting(scenario, "backend"); ok {
 		url := newBackend(s.T).URL
 		s.env = append(s.env, "TF_HTTP_ADDRESS="+url, "TF_HTTP_LOCK_ADDRESS="+url, "TF_HTTP_UNLOCK_ADDRESS="+url)

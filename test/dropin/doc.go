@@ -11,6 +11,7 @@
 //	# engines: tofu terraform   run on these only, not the oldest two as well
 //	# terminal: yes no          run on a terminal, and give these answers to prompts
 //	# backend: http             serve a state backend at $TF_HTTP_ADDRESS
+//	# providers: stock          mirror the real archive, external and local providers
 //
-// The other tests cover faults, flags, callers and provider versions.
+// The other tests cover faults, flags, callers, hosted providers and provider versions.
 package dropin

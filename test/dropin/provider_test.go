@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
@@ -12,10 +13,12 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
+	providerschema "github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-log/tflog"
 )
 
 // debugVariable makes the provider wait to be reattached.
@@ -36,11 +39,28 @@ func TestMain(m *testing.M) {
 	}
 }
 
+// Two scripts are not run, but make the provider itself misbehave.
+const (
+	crash   = "crash"
+	chatter = "chatter"
+
+	logged  = "a line for the log"
+	printed = "a line for nobody"
+)
+
 func runScript(ctx context.Context, config tfsdk.Config, diags *diag.Diagnostics) {
 	var script string
 	diags.Append(config.GetAttribute(ctx, path.Root("script"), &script)...)
-	if out, err := exec.Command("sh", "-ec", script).CombinedOutput(); err != nil {
-		diags.AddError("Script failed", string(out))
+	switch script {
+	case crash:
+		panic(crash)
+	case chatter:
+		tflog.Info(ctx, logged)
+		fmt.Print(strings.Repeat(printed+"\n", 10000)) // more than a pipe holds
+	default:
+		if out, err := exec.Command("sh", "-ec", script).CombinedOutput(); err != nil {
+			diags.AddError("Script failed", string(out))
+		}
 	}
 }
 
@@ -49,8 +69,20 @@ type shell struct{}
 func (shell) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
 	resp.TypeName = "shell"
 }
-func (shell) Schema(context.Context, provider.SchemaRequest, *provider.SchemaResponse)          {}
-func (shell) Configure(context.Context, provider.ConfigureRequest, *provider.ConfigureResponse) {}
+
+func (shell) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
+	resp.Schema.Attributes = map[string]providerschema.Attribute{"setting": providerschema.StringAttribute{Optional: true}}
+}
+
+// Configure keeps its setting for the whole process, as real providers do. Scripts see it as $SETTING.
+func (shell) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
+	var setting *string
+	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("setting"), &setting)...)
+	if setting != nil {
+		_ = os.Setenv("SETTING", *setting)
+	}
+}
+
 func (shell) DataSources(context.Context) []func() datasource.DataSource {
 	return []func() datasource.DataSource{func() datasource.DataSource { return shellData{} }}
 }
