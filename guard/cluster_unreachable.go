@@ -29,9 +29,11 @@ func clusterUnreachable(f *facts) []Finding {
 	case managed || f.Stamp.ClusterUID != "":
 	case f.Policy.ClusterUID != "":
 		finding.Hints = append(finding.Hints, f.createdByHints()...)
-	case len(f.packages) > 0 && !f.any(f.needsRecords):
+	case len(f.packages) == 0:
+		finding.Severity, finding.Detail = Warn, "The plan changes no package, so no verdict rests on it."
+	case !f.any(f.needsRecords):
 		return nil // nothing in the plan needs a cluster
-	case len(f.packages) == 0 || f.mayCreateCluster():
+	case f.mayCreateCluster():
 		finding.Severity, finding.Hints = Warn, f.createdByHints()
 		finding.Detail = "The plan only creates packages, and may be creating the cluster too. " + f.leftUnchecked()
 	default:

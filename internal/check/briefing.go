@@ -3,6 +3,7 @@ package check
 import (
 	"encoding/json"
 	"slices"
+	"time"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
@@ -18,9 +19,10 @@ type briefing struct {
 	Stamp      guard.Stamp
 	NewCluster bool // the plan creates the cluster, so its creates are for another than today's
 
-	Dir     string
-	Sources map[string]guard.Source // by address, as they were before the apply
-	Pulls   map[string]zarf.Pull    // by address, as far as the plan tells the provider's settings
+	Dir      string
+	Patience time.Duration
+	Sources  map[string]guard.Source // by address, as they were before the apply
+	Pulls    map[string]zarf.Pull    // by address, as far as the plan tells the provider's settings
 
 	// If the cluster is pinned, the kube context is held, and the provider reads a private kubeconfig.
 	HeldContext, Kubeconfig string
@@ -50,7 +52,8 @@ func (v *Verifier) brief(planJSON []byte, c checked) ([]byte, error) {
 		Policy:     c.in.Policy,
 		Stamp:      c.verdict.Stamp,
 		NewCluster: c.needs.NewCluster,
-		Dir:        v.reader.env.Dir,
+		Dir:        v.Dir,
+		Patience:   v.Patience,
 		Sources:    map[string]guard.Source{},
 		Pulls:      c.pulls,
 	}

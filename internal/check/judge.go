@@ -40,7 +40,7 @@ func NewJudge(encoded []byte, getenv func(string) string) (*Judge, error) {
 	if err != nil {
 		return nil, err
 	}
-	j.reader.env = zarf.Env{Dir: j.briefing.Dir, Getenv: getenv}
+	j.reader.env = zarf.Env{Dir: j.briefing.Dir, Getenv: getenv, Patience: j.briefing.Patience}
 	j.ledger = newLedger(plan.Decoded, j.briefing.Sources)
 	for _, summary := range j.briefing.Said {
 		j.said[summary] = true
@@ -98,6 +98,7 @@ func (j *Judge) Admit(ctx context.Context, change Change) Ruling {
 		return ruling
 	}
 	c.admitted = true
+	c.source.Files = nil // Other changes need only its claims, and the host may run for hours.
 	ruling.Source = pinnedSource
 	ruling.Done = func(newState cty.Value) { j.end(c, newState) }
 	return ruling

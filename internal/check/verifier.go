@@ -198,6 +198,7 @@ func clusterOf(client *zarf.Client, cluster guard.Cluster) *report.Cluster {
 func (v *Verifier) report(c checked) report.Report {
 	r := report.Report{Findings: c.verdict.Findings, Verified: c.verdict.Verified, Cluster: clusterOf(c.client, c.in.Cluster), Dir: v.Config.Dir}
 	r.Previews, r.Notes = c.verdict.Previews, c.verdict.Notes
+	r.Checkout = v.Getenv("GITHUB_WORKSPACE")
 	for _, s := range c.in.Sources {
 		if s.Deferred {
 			r.Deferred++

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -26,6 +25,7 @@ type Report struct {
 	Deferred int      // sources that were left for the apply to read
 	Cluster  *Cluster // nil if none was asked
 	Dir      string   // the absolute directory that the findings' files are relative to
+	Checkout string   // the root of the checkout on GitHub Actions, or empty
 	Fallback string   // the verdict of a pass that compared no package with a cluster
 
 	ShowValues bool // the previews are to show values, and not only their paths
@@ -175,7 +175,7 @@ func Printable(s string) string {
 // repositoryPath returns a file's path as GitHub wants it, from the root of the
 // checkout. Elsewhere it stays relative to the working directory.
 func (r Report) repositoryPath(file string) string {
-	root, rootErr := filepath.EvalSymlinks(os.Getenv("GITHUB_WORKSPACE"))
+	root, rootErr := filepath.EvalSymlinks(r.Checkout)
 	dir, dirErr := filepath.EvalSymlinks(r.Dir)
 	if rootErr != nil || dirErr != nil || !filepath.IsAbs(root) {
 		return file

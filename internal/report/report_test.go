@@ -47,7 +47,6 @@ func text(r Report, w io.Writer) error { return r.WriteText(w, false) }
 
 // TAPGUARD_TEST_UPDATE=1 rewrites the expected output.
 func TestFormats(t *testing.T) {
-	t.Setenv("GITHUB_WORKSPACE", "")
 	got := &txtar.Archive{}
 	add := func(name string, r Report, write func(Report, io.Writer) error) {
 		got.Files = append(got.Files, txtar.File{Name: name, Data: []byte(written(t, r, write))})
@@ -135,9 +134,8 @@ func TestEvents(t *testing.T) {
 
 func TestActions(t *testing.T) {
 	root := t.TempDir()
-	t.Setenv("GITHUB_WORKSPACE", root)
 	r, summary := sample("web"), filepath.Join(root, "summary")
-	r.Dir = filepath.Join(root, "envs", "prod")
+	r.Dir, r.Checkout = filepath.Join(root, "envs", "prod"), root
 	if os.MkdirAll(r.Dir, 0o700) != nil || os.WriteFile(summary, []byte("earlier"), 0o600) != nil {
 		t.Fatal("cannot set up")
 	}

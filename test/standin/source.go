@@ -69,8 +69,12 @@ func (s settings) pull(ctx context.Context, reference, architecture string) (fil
 	repository.PlainHTTP = s.plainHTTP
 	repository.Client = &auth.Client{Credential: credentials.Credential(store), Cache: auth.NewCache()}
 
+	root, err := repository.Resolve(ctx, repository.Reference.ReferenceOrDefault())
+	if err != nil {
+		return nil, err
+	}
 	options := oras.DefaultFetchBytesOptions
-	if _, err := repository.Reference.Digest(); err != nil { // a digest may name one architecture's manifest
+	if root.MediaType == ocispec.MediaTypeImageIndex { // a digest may name the index, or one architecture's manifest
 		options.TargetPlatform = &ocispec.Platform{OS: "multi", Architecture: architecture}
 	}
 	_, text, err := oras.FetchBytes(ctx, repository, repository.Reference.ReferenceOrDefault(), options)

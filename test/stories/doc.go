@@ -41,6 +41,7 @@
 //	registry start [PASSWORD]
 //	                     serve oci://$REGISTRY/pk/NAME:VERSION over plain HTTP, and set var.registry
 //	registry login PASSWORD | publish FROM TO | requests | stop
+//	retag FROM TO FILE   registry publish, once FILE appears; FILE is then removed
 //	alias NAME-VERSION ALIAS FILE
 //	                     copy a test package to FILE, under another name
 //	fault cluster|registry KIND|none [DURATION]

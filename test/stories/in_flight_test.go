@@ -1,10 +1,13 @@
 package stories
 
 import (
+	"context"
 	"encoding/json"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -61,4 +64,23 @@ func (s *story) alias(args []string) {
 	s.usage(len(args) == 3, "alias NAME-VERSION ALIAS FILE")
 	name, version, _ := strings.Cut(args[0], "-")
 	s.Check(bed.Alias(bed.Package(name, version), s.MkAbs(args[2]), args[1]))
+}
+
+// retag is "registry publish" at a moment that a provisioner chooses.
+func (s *story) retag(args []string) {
+	s.usage(len(args) == 3 && s.oci != nil, "retag FROM TO FILE")
+	signal := s.MkAbs(args[2])
+	ctx, cancel := context.WithCancel(context.Background())
+	s.Defer(cancel)
+	go func() {
+		for ctx.Err() == nil {
+			if _, err := os.Stat(signal); err == nil {
+				// If this fails, the tag stays, and the story fails on that.
+				_ = s.oci.Publish(ctx, args[0], args[1])
+				_ = os.Remove(signal)
+				return
+			}
+			time.Sleep(20 * time.Millisecond)
+		}
+	}()
 }

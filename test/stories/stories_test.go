@@ -37,6 +37,7 @@ var commands = map[string]func(*story, []string){
 	"record":      (*story).record,
 	"registry":    (*story).registry,
 	"fault":       (*story).fault,
+	"retag":       (*story).retag,
 	"restamp":     (*story).restamp,
 	"alias":       (*story).alias,
 	"stopped":     (*story).stopped,
