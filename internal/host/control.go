@@ -20,12 +20,18 @@ type orders struct {
 	Sockets   string // the directory that holds them
 }
 
+// A beginning says that the engine has been started.
+type beginning struct {
+	Root     int // the process that tf started
+	Briefing []byte
+}
+
 // A control is one end of the connection between tf and the host's process,
 // whose stdout it is. In order, it carries:
 //
 //   - from tf, each listener, and then the orders;
-//   - from tf, the id of the process that it has started;
-//   - from tf, the end of the stream, when that process has ended or tf has;
+//   - from tf, the beginning;
+//   - from tf, the end of the stream, when the engine has ended or tf has;
 //   - to tf, whether the engine was served.
 type control struct {
 	conn *net.UnixConn

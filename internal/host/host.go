@@ -50,6 +50,8 @@ type Host struct {
 
 	// served is set once the engine has been seen to use a step's providers.
 	served bool
+	// early is the step that has been anticipated, if any.
+	early *Step
 	// profiles keeps what the cache may not or cannot: a profile by checksum.
 	profiles sync.Map
 }

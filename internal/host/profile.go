@@ -17,6 +17,8 @@ import (
 // can be learnt only by starting it once.
 type profile struct {
 	Protocol plugin.Protocol
+	// Confined is as in [plugin.Launch].
+	Confined bool
 	// Answers are given in the provider's place, which spares most steps a start
 	// of it. Only the UDS provider has them: its schema is known to depend on
 	// nothing but its executable.
@@ -68,7 +70,7 @@ func (h *Host) learn(ctx context.Context, executable string, withAnswers bool) (
 	}
 	defer process.Stop()
 
-	p := profile{Protocol: process.Protocol}
+	p := profile{Protocol: process.Protocol, Confined: process.Confined}
 	if withAnswers {
 		p.Answers, err = askSchemas(ctx, process)
 	}

@@ -44,7 +44,7 @@ type server struct {
 	stdin *os.File
 	log   *plugin.Log
 	gate  *gate
-	// links and judge are nil if the job has no shadow, or no briefing.
+	// links and judge are nil if there is no shadow, or no briefing.
 	links *shadow.Links
 	judge *check.Judge
 }
@@ -59,25 +59,13 @@ func serve(stdin, stdout, stderr *os.File) error {
 		return err
 	}
 	defer os.RemoveAll(o.Sockets) //nolint:errcheck // tf tries again
-	s, err := newServer(o, stdin, stderr)
-	if err != nil {
-		return err
-	}
+	s := &server{orders: o, stdin: stdin, log: plugin.NewLog(o.Env, stderr), gate: &gate{wrapped: o.Wrapped}}
 	proxies := make([]*proxy, len(o.Providers))
 	for i, p := range o.Providers {
 		proxies[i] = s.newProxy(p)
 	}
 
-	var root int
-	if control.receive(&root) == nil { // or else tf has started no engine
-		s.gate.open(root)
-		for i, p := range proxies {
-			go p.serve(listeners[i])
-		}
-		_, _ = io.Copy(io.Discard, control.conn)
-		s.gate.awaitEnd()
-	}
-
+	err = s.serveEngine(control, proxies, listeners)
 	var wg sync.WaitGroup
 	for _, p := range proxies {
 		wg.Go(p.pool.close)
@@ -85,19 +73,33 @@ func serve(stdin, stdout, stderr *os.File) error {
 	wg.Wait()
 	s.log.WriteCrashes(stderr)
 	_ = control.send(s.gate.admitted() != 0) // fails if tf has been killed
-	return nil
+	return err
 }
 
-func newServer(o orders, stdin, stderr *os.File) (*server, error) {
-	s := &server{orders: o, stdin: stdin, log: plugin.NewLog(o.Env, stderr), gate: &gate{wrapped: o.Wrapped}}
-	var linksErr, judgeErr error
-	if o.Job.Shadow != "" {
-		s.links, linksErr = shadow.OpenLinks(o.Job.Shadow)
+// serveEngine waits for the engine to start, and returns when it has ended.
+func (s *server) serveEngine(control *control, proxies []*proxy, listeners []net.Listener) error {
+	var begun beginning
+	err := control.receive(&begun)
+	if errors.Is(err, io.EOF) {
+		return nil // tf has started no engine
 	}
-	if o.Job.Briefing != nil {
-		s.judge, judgeErr = check.NewJudge(o.Job.Briefing, o.Env.Get)
+	if err == nil && s.Job.Shadow != "" {
+		s.links, err = shadow.OpenLinks(s.Job.Shadow)
 	}
-	return s, errors.Join(linksErr, judgeErr)
+	if err == nil && begun.Briefing != nil {
+		s.judge, err = check.NewJudge(begun.Briefing, s.Env.Get)
+	}
+	if err != nil {
+		return err
+	}
+
+	s.gate.open(begun.Root)
+	for i, p := range proxies {
+		go p.serve(listeners[i])
+	}
+	_, _ = io.Copy(io.Discard, control.conn)
+	s.gate.awaitEnd()
+	return nil
 }
 
 func (s *server) newProxy(p provider) *proxy {
@@ -106,7 +108,10 @@ func (s *server) newProxy(p provider) *proxy {
 		if guard.IsProvider(p.Address) {
 			env = env.With(s.Job.UDSSettings...)
 		}
-		return plugin.Start(ctx, plugin.Launch{Path: p.Path, Dir: s.Dir, Env: env, Stdin: s.stdin, SocketDir: s.Sockets, Log: s.log})
+		return plugin.Start(ctx, plugin.Launch{
+			Path: p.Path, Dir: s.Dir, Env: env, Stdin: s.stdin,
+			SocketDir: s.Sockets, Confined: p.Profile.Confined, Log: s.log,
+		})
 	}
 	pool := newPool(start, s.Job.Repeats)
 	// The provider starts while the engine does, unless its environment is not

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strconv"
 
@@ -30,8 +31,8 @@ type Job struct {
 	Shadow string
 	// UDSSettings are added to the environment of the UDS provider alone.
 	UDSSettings []string
-	// Briefing, if set, has each change to a package judged.
-	Briefing []byte
+	// Judged is set for the apply, whose step is given a briefing.
+	Judged bool
 	// SchemasOnly is set if the engine will ask for nothing else.
 	SchemasOnly bool
 	// Repeats is set if the engine configures each provider again and again, as
@@ -48,10 +49,30 @@ type Step struct {
 	// HostsUDS is set if no UDS provider is among those, and the job's UDSSettings are in hand.
 	HostsUDS bool
 
-	host    *Host
-	sockets string
-	cmd     *exec.Cmd
-	control *control
+	// Briefing, if it is set before the engine starts, has each change to a package judged.
+	Briefing []byte
+
+	host      *Host
+	job       Job
+	providers []provider
+	sockets   string
+	cmd       *exec.Cmd
+	control   *control
+}
+
+// Anticipate starts a job's providers early, so that they are ready if it comes.
+// [Host.Close] must follow. A failure is left for [Host.Start] to meet again.
+func (h *Host) Anticipate(ctx context.Context, job Job) {
+	h.Close()
+	h.early, _ = h.Start(ctx, job)
+}
+
+// Close ends a job that was anticipated and never came.
+func (h *Host) Close() {
+	if h.early != nil {
+		h.early.End()
+		h.early = nil
+	}
 }
 
 // Start starts serving a job. [Step.End] must follow.
@@ -60,12 +81,17 @@ func (h *Host) Start(ctx context.Context, job Job) (*Step, error) {
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
-	s := &Step{Unhosted: unhosted, host: h}
+	if early := h.early; early != nil && reflect.DeepEqual(early.job, job) && reflect.DeepEqual(early.providers, providers) {
+		h.early = nil
+		return early, nil
+	}
+
+	s := &Step{Unhosted: unhosted, host: h, job: job, providers: providers}
 	if len(providers) == 0 {
 		return s, nil
 	}
 	s.HostsUDS = !slices.ContainsFunc(slices.Collect(maps.Keys(unhosted)), guard.IsProvider)
-	if err := s.start(job, providers); err != nil {
+	if err := s.start(); err != nil {
 		s.End()
 		return nil, fmt.Errorf("hosting the providers (TAPGUARD_HOST=off leaves them to the engine): %w", err)
 	}
@@ -73,14 +99,14 @@ func (h *Host) Start(ctx context.Context, job Job) (*Step, error) {
 }
 
 // start makes the sockets itself, so that the engine need not wait for the process.
-func (s *Step) start(job Job, providers []provider) error {
+func (s *Step) start() error {
 	h := s.host
 	var err error
 	if s.sockets, err = h.socketDir(); err != nil {
 		return err
 	}
 	var listeners []*os.File
-	for i := range providers {
+	for i := range s.providers {
 		listener, err := listen(s.socket(i))
 		if err != nil {
 			return err
@@ -92,11 +118,11 @@ func (s *Step) start(job Job, providers []provider) error {
 	if err := s.startProcess(); err != nil {
 		return err
 	}
-	o := orders{Job: job, Providers: providers, Dir: h.Dir.Path, Env: h.Env, Wrapped: h.Wrapped, Sockets: s.sockets}
+	o := orders{Job: s.job, Providers: s.providers, Dir: h.Dir.Path, Env: h.Env, Wrapped: h.Wrapped, Sockets: s.sockets}
 	if err := s.control.sendOrders(o, listeners); err != nil {
 		return err
 	}
-	setting, err := s.reattachSetting(providers)
+	setting, err := s.reattachSetting()
 	s.Settings = []string{setting}
 	return err
 }
@@ -156,14 +182,14 @@ type reattachment struct {
 	Addr struct{ Network, String string }
 }
 
-func (s *Step) reattachSetting(providers []provider) (string, error) {
+func (s *Step) reattachSetting() (string, error) {
 	users, err := s.host.usersProviders()
 	if err != nil {
 		return "", err
 	}
 	entries := map[string]json.RawMessage{}
 	maps.Copy(entries, users)
-	for i, p := range providers {
+	for i, p := range s.providers {
 		entry := reattachment{Protocol: "grpc", ProtocolVersion: p.Profile.Protocol, Pid: s.cmd.Process.Pid, Test: true}
 		entry.Addr.Network, entry.Addr.String = "unix", s.socket(i)
 		if entries[p.Address], err = json.Marshal(entry); err != nil {
@@ -178,7 +204,7 @@ func (s *Step) reattachSetting(providers []provider) (string, error) {
 // nobody is served.
 func (s *Step) Started(pid int) {
 	if s.cmd != nil {
-		_ = s.control.send(pid) // if the host has died, the engine says that it cannot connect
+		_ = s.control.send(beginning{pid, s.Briefing}) // if the host has died, the engine says that it cannot connect
 	}
 }
 

@@ -58,6 +58,9 @@ func (s *session) planAndApprove() error {
 	if err != nil {
 		return err
 	}
+	if changes && s.flags.On("auto-approve") {
+		s.anticipateApply()
+	}
 	// The guards come first, so that nobody approves what will be refused.
 	request := check.Request{Applying: true, Refreshed: !s.flags.Off("refresh")}
 	request.Stamp, err = s.guardPlan(request, s.report)
@@ -110,6 +113,7 @@ func (s *session) applySaved(name string) error {
 	if err != nil {
 		return err
 	}
+	s.anticipateApply()
 	return s.afterGuards(check.Request{Applying: true, Saved: true, Stamp: stamp}, func() error {
 		_, err := s.applyPlan(s.flags, process.Verbatim)
 		return err

@@ -60,7 +60,15 @@ func (s *session) holdCluster() error {
 func (h *hosting) applyJob() host.Job {
 	providers := slices.Concat(h.UDSProviders(), h.promised)
 	slices.Sort(providers)
-	return host.Job{Providers: slices.Compact(providers), UDSSettings: h.udsSettings, Briefing: h.briefing}
+	return host.Job{Providers: slices.Compact(providers), UDSSettings: h.udsSettings, Judged: true}
+}
+
+// anticipateApply starts the apply's provider while the guards are at work. With a
+// pinned cluster that cannot be done, as its environment depends on what they find.
+func (s *session) anticipateApply() {
+	if s.Policy.For(s.Dir.Workspace).ClusterUID == "" {
+		s.hosting.Anticipate(s.supervisor.Context(), s.hosting.applyJob())
+	}
 }
 
 // hosted calls run with a command that is handed the job's providers, and ends them afterwards.
@@ -71,7 +79,8 @@ func (s *session) hosted(job host.Job, cmd process.Command, run func(process.Com
 	}
 	defer step.End()
 
-	if job.Briefing != nil {
+	if job.Judged {
+		step.Briefing = s.hosting.briefing
 		for _, address := range s.hosting.promised {
 			if reason := step.Unhosted[address]; reason != nil {
 				return 0, fmt.Errorf("%s has changed since the guards passed, so nothing is applied: %w", address, reason)

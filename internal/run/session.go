@@ -72,6 +72,7 @@ func (c *Context) inSession(flags engine.Flags, operands []string, steps func(*s
 	if err != nil {
 		return err
 	}
+	defer s.hosting.Close()
 	return steps(s)
 }
 

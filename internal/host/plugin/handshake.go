@@ -22,12 +22,15 @@ import (
 // serverName is the name in the certificate that a provider makes for itself.
 const serverName = "localhost"
 
-// newIdentity makes the only certificate that one provider will accept, so that
-// nobody else can use its socket, wherever that is.
-func newIdentity() (tls.Certificate, error) {
+// identity makes the only certificate that the provider will accept, so that nobody
+// else can use its socket, wherever that is. It returns none if TLS is not to be used.
+func (l Launch) identity() ([]tls.Certificate, error) {
+	if l.Confined || l.Env.Get("TF_DISABLE_PLUGIN_TLS") != "" {
+		return nil, nil
+	}
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
-		return tls.Certificate{}, err
+		return nil, err
 	}
 	template := &x509.Certificate{
 		Subject:               pkix.Name{CommonName: serverName},
@@ -40,11 +43,11 @@ func newIdentity() (tls.Certificate, error) {
 		BasicConstraintsValid: true,
 	}
 	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
-	return tls.Certificate{Certificate: [][]byte{der}, PrivateKey: key}, err
+	return []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: key}}, err
 }
 
 // greeting returns the variables by which a provider knows that an engine started it.
-func greeting(l Launch, identity tls.Certificate) []string {
+func greeting(l Launch, identity []tls.Certificate) []string {
 	settings := []string{
 		"TF_PLUGIN_MAGIC_COOKIE=d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2",
 		"PLUGIN_PROTOCOL_VERSIONS=5,6",
@@ -52,10 +55,10 @@ func greeting(l Launch, identity tls.Certificate) []string {
 		"PLUGIN_MAX_PORT=25000",
 		"PLUGIN_UNIX_SOCKET_DIR=" + l.SocketDir,
 	}
-	if l.Env.Get("TF_DISABLE_PLUGIN_TLS") != "" {
+	if identity == nil {
 		return settings
 	}
-	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: identity.Certificate[0]})
+	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: identity[0].Certificate[0]})
 	return append(settings, "PLUGIN_CLIENT_CERT="+string(certificate))
 }
 
@@ -92,7 +95,7 @@ func parseHandshake(line string) (handshake, error) {
 	return h, err
 }
 
-func (p *Process) connect(ctx context.Context, line string, identity tls.Certificate) error {
+func (p *Process) connect(ctx context.Context, line string, l Launch, identity []tls.Certificate) error {
 	h, err := parseHandshake(line)
 	if err != nil {
 		return err
@@ -102,7 +105,12 @@ func (p *Process) connect(ctx context.Context, line string, identity tls.Certifi
 			h.address = filepath.Join(p.cmd.Dir, h.address) // under a relative TMPDIR
 		}
 		p.socket = h.address
+		p.Confined = filepath.Dir(p.socket) == l.SocketDir
 	}
+	if l.Confined && !p.Confined {
+		return fmt.Errorf("it listens on %s, where others could reach it", h.address)
+	}
+
 	transport := &http.Transport{
 		Protocols:          new(http.Protocols),
 		DisableCompression: true,
@@ -118,7 +126,7 @@ func (p *Process) connect(ctx context.Context, line string, identity tls.Certifi
 		transport.Protocols.SetHTTP2(true)
 		trusted := x509.NewCertPool()
 		trusted.AddCert(h.certificate)
-		transport.TLSClientConfig = &tls.Config{Certificates: []tls.Certificate{identity}, RootCAs: trusted}
+		transport.TLSClientConfig = &tls.Config{Certificates: identity, RootCAs: trusted}
 	}
 	p.Protocol = h.protocol
 	p.conn, err = transport.NewClientConn(ctx, p.scheme, serverName+":0")

@@ -32,12 +32,17 @@ type Launch struct {
 	Stdin *os.File
 	// SocketDir is where the provider is asked to make its socket.
 	SocketDir string
-	Log       *Log
+	// Confined is set if it is known to comply. Nobody else can then reach it, so
+	// it is spared the slow making of keys for TLS.
+	Confined bool
+	Log      *Log
 }
 
 // A Process is a running provider, with one connection to it.
 type Process struct {
 	Protocol Protocol
+	// Confined is set if it listens in the directory that it was given.
+	Confined bool
 
 	name   string // of the executable
 	cmd    *exec.Cmd
@@ -49,7 +54,7 @@ type Process struct {
 
 // Start starts a provider and connects to it. ctx ends only the wait for that.
 func Start(ctx context.Context, l Launch) (*Process, error) {
-	identity, err := newIdentity()
+	identity, err := l.identity()
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +74,7 @@ func Start(ctx context.Context, l Launch) (*Process, error) {
 	defer cancel()
 	select {
 	case line := <-lines:
-		err = p.connect(ctx, line, identity)
+		err = p.connect(ctx, line, l, identity)
 	case <-ctx.Done():
 		err = context.Cause(ctx)
 	}
