@@ -23,7 +23,9 @@ var ownCommands = []ownCommand{
 	{"tap", "diff", "", 0, "Show what the rules change, as a unified diff", tapDiff},
 	{"tap", "render", "", 0, "Write the configuration with the rules applied into a directory", tapRender},
 	{"tap", "version", "", 0, "Print the version of tapguard and of the engine that it finds", tapVersion},
+	{"guard", "adopt", "", 0, "Write the configuration that takes over a deployed UDS bundle", guardAdopt},
 	{"guard", "check", "[PLANFILE | PLAN.json]", 1, "Run the guards on a plan, or on a new one, and apply nothing", guardCheck},
+	{"guard", "handover", "ALIAS SOURCE", 2, "Print a script that frees an alias's workload for its package", guardHandover},
 	{"guard", "inventory", "", 0, "List the cluster's packages beside those in state", guardInventory},
 	{"guard", "pin", "", 0, "Print the block that pins the current cluster", guardPin},
 }

@@ -1,0 +1,209 @@
+package adopt
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/zarf-dev/zarf/src/api/v1alpha1"
+
+	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/adopt/bundle"
+)
+
+// A deployment is an entry of the bundle, with what the cluster and the source say of it.
+type deployment struct {
+	entry  *bundle.Package
+	id     guard.ID
+	record *guard.Record
+	live   map[guard.Release]guard.LiveRelease
+
+	source, architecture string // as the resource will have them
+	holds                guard.Source
+}
+
+func idOf(entry *bundle.Package) guard.ID {
+	return guard.ID{Namespace: entry.Namespace, Name: entry.Name}
+}
+
+func (d *deployment) definition() *v1alpha1.ZarfPackage { return d.holds.Package }
+func (d *deployment) version() string                   { return d.record.Data.Metadata.Version }
+func (d *deployment) isAlias() bool                     { return d.definition().Metadata.Name != d.id.Name }
+
+// isOtherBuild reports whether the source's files are not those that were deployed.
+func (d *deployment) isOtherBuild() bool {
+	return d.definition().Metadata.AggregateChecksum != d.record.Data.Metadata.AggregateChecksum
+}
+
+// deployed returns the names of the components in the record. The bundle's own list
+// is not enough, since UDS CLI also deploys the package's defaults.
+func (d *deployment) deployed() []string {
+	var names []string
+	for _, c := range d.record.DeployedComponents {
+		names = append(names, c.Name)
+	}
+	return names
+}
+
+// components returns the source's components that are deployed.
+func (d *deployment) components() []v1alpha1.ZarfComponent {
+	deployed := d.deployed()
+	return slices.DeleteFunc(slices.Clone(d.definition().Components), func(c v1alpha1.ZarfComponent) bool {
+		return !slices.Contains(deployed, c.Name)
+	})
+}
+
+func (d *deployment) optional() []string {
+	var names []string
+	for _, c := range d.components() {
+		if !c.IsRequired() {
+			names = append(names, c.Name)
+		}
+	}
+	return names
+}
+
+func findChart(components []v1alpha1.ZarfComponent, overrides bundle.Chart) (v1alpha1.ZarfChart, bool) {
+	for _, c := range components {
+		for _, chart := range c.Charts {
+			if c.Name == overrides.Component && chart.Name == overrides.Name {
+				return chart, true
+			}
+		}
+	}
+	return v1alpha1.ZarfChart{}, false
+}
+
+// release returns a Helm release of the package, in the namespace that its definition gives it or in the override.
+func (d *deployment) release(namespace, name string) guard.Release {
+	return guard.Release{Namespace: cmp.Or(d.id.Namespace, namespace, "default"), Name: name}
+}
+
+func (d *deployment) chartRelease(chart v1alpha1.ZarfChart) guard.Release {
+	return d.release(chart.Namespace, cmp.Or(chart.ReleaseName, chart.Name))
+}
+
+// movedChart finds an override that put a deployed chart in another namespace. The package's own override wins over it.
+func (d *deployment) movedChart() (bundle.Field, bool) {
+	for _, overrides := range d.entry.Charts() {
+		chart, deployed := findChart(d.components(), overrides)
+		if deployed && d.id.Namespace == "" && overrides.Namespace != "" && overrides.Namespace != chart.Namespace {
+			return overrides.Field.Key("namespace"), true
+		}
+	}
+	return bundle.Field{}, false
+}
+
+// join finds an entry's record and reads its source, and fails unless all three agree.
+func (in Input) join(ctx context.Context, entry *bundle.Package) (*deployment, error) {
+	record, err := in.Cluster.record(idOf(entry))
+	if err != nil {
+		return nil, entry.Field.Errorf("%w", err)
+	}
+	d := &deployment{entry: entry, id: idOf(entry), record: record, architecture: record.Data.Metadata.Architecture}
+
+	field := entry.Field.Key("repository")
+	if entry.Path != "" {
+		field = entry.Field.Key("path")
+	}
+	d.source, err = in.sourceOf(entry, d.architecture)
+	if err == nil {
+		err = in.read(ctx, d)
+	}
+	if err != nil {
+		return nil, field.Errorf("%w", err)
+	}
+	return d, errors.Join(in.checkArchitecture(d), d.checkComponents())
+}
+
+func (c Cluster) record(id guard.ID) (*guard.Record, error) {
+	i := slices.IndexFunc(c.Records, func(r guard.Record) bool { return r.Secret == id.Secret() })
+	if i < 0 {
+		return nil, fmt.Errorf("package %q is not deployed on context %q; tf guard inventory lists those that are", id, c.Context)
+	}
+	record := &c.Records[i]
+	if flaw := record.Flaw(); flaw != "" {
+		return nil, fmt.Errorf("the record of package %q is inconsistent: %s", id, flaw)
+	}
+	if record.ID() != id {
+		return nil, fmt.Errorf("the record of package %q is inconsistent: Secret %s holds that of %q", id, record.Secret, record.ID())
+	}
+	return record, nil
+}
+
+// providerPath matches the paths that the provider accepts as a source.
+var providerPath = regexp.MustCompile(`^[\w./-]+\.tar(\.zst)?$`)
+
+func (in Input) sourceOf(entry *bundle.Package, architecture string) (string, error) {
+	if entry.Repository != "" {
+		return entry.Reference(), nil
+	}
+	path := entry.Archive(architecture)
+	if !filepath.IsAbs(entry.Path) {
+		path = relativeTo(in.Directory.Path, path)
+	}
+	return path, checkSource(path)
+}
+
+func checkSource(source string) error {
+	if strings.HasPrefix(source, "oci://") || providerPath.MatchString(source) {
+		return nil
+	}
+	return fmt.Errorf("the provider refuses %q as a source: an archive's path must end in .tar or .tar.zst, and have only ASCII letters, digits and . _ - /", source)
+}
+
+// relativeTo returns a path that leads to the file from dir. The system takes ".." from
+// where dir really is, so a path that has one is worked out from there.
+func relativeTo(dir, file string) string {
+	if path, err := filepath.Rel(dir, file); err == nil && filepath.IsLocal(path) {
+		return path
+	}
+	realDir, dirErr := filepath.EvalSymlinks(dir)
+	path, err := filepath.Rel(realDir, file)
+	if dirErr != nil || err != nil {
+		return file
+	}
+	return path
+}
+
+// read adds the source's package and the live releases to a deployment.
+func (in Input) read(ctx context.Context, d *deployment) error {
+	holds, err := in.Reader.Source(ctx, d.source, d.architecture)
+	if err != nil {
+		return fmt.Errorf("%s cannot be read: %w", d.source, err)
+	}
+	if version := holds.Package.Metadata.Version; version != d.version() {
+		return fmt.Errorf("%s holds version %q, but the cluster runs version %q of %s", d.source, version, d.version(), d.id)
+	}
+	d.holds = holds
+	d.live = in.Reader.Releases(ctx, d.record.Releases())
+	return nil
+}
+
+func (in Input) checkArchitecture(d *deployment) error {
+	said := in.Bundle.Metadata.Architecture
+	if said == "" || d.architecture == "" || said == d.architecture || in.Settings.Architecture() == d.architecture {
+		return nil
+	}
+	return in.Bundle.Field.Key("metadata").Key("architecture").Errorf("it is %s, but the cluster runs %s for %s", said, d.id, d.architecture)
+}
+
+func (d *deployment) checkComponents() error {
+	var errs []error
+	for i, name := range d.entry.OptionalComponents {
+		if !slices.Contains(d.deployed(), name) {
+			errs = append(errs, d.entry.Field.Key("optionalComponents").Index(i).Errorf("the cluster runs %s without a component %q", d.id, name))
+		}
+	}
+	for _, overrides := range d.entry.Charts() {
+		if _, found := findChart(d.definition().Components, overrides); !found {
+			errs = append(errs, overrides.Field.Errorf("%s has no chart %q in a component %q", d.source, overrides.Name, overrides.Component))
+		}
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,75 @@
+package adopt
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tapguard/tapguard/guard"
+)
+
+const rawOnly = `{metadata: {name: web, version: "1"}, components: [{name: c, required: true, manifests: [{name: m, namespace: ns}]}]}`
+
+// aliased returns a site with package web deployed under a name, and that one's raw release.
+func aliased(t *testing.T, name string, live guard.LiveRelease) Input {
+	t.Helper()
+	s := newSite()
+	s.deploy(t, guard.ID{Name: name}, "web.tar.zst", rawOnly)
+	s.releases[guard.Release{Namespace: "ns", Name: rawRelease(name, "c", "m")}] = live
+	return Input{
+		Directory: Directory{Declares: func(string) bool { return false }},
+		Cluster:   Cluster{Context: name, UID: "uid", Records: s.records},
+		Reader:    s,
+	}
+}
+
+func TestNamesStayTextInTheScript(t *testing.T) {
+	const odd = "-a'b\" $(touch ran) `touch ran`;\ntouch ran #\\"
+	manifest := "# nothing\n---\n" + `{"apiVersion": "v1", "kind": "List", "items": [
+  {"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "Role", "metadata": {"name": ` + quote(odd) + `, "namespace": "elsewhere"}}]}`
+	in := aliased(t, odd, guard.LiveRelease{Revision: 1, Status: "deployed", Manifest: manifest})
+	script, err := Handover(t.Context(), in, guard.ID{Name: odd}, "web.tar.zst")
+	must(t, err)
+
+	// This kubectl notes its arguments, and answers as the cluster would.
+	kubectl := `kubectl() {
+  printf '%s\0' "$@" >>arguments
+  case "$*" in *kube-system*) echo uid ;; *jsonpath=owner*) echo owner=` + rawRelease(odd, "c", "m") + ` ;; esac
+}
+`
+	dir := t.TempDir()
+	sh := exec.CommandContext(t.Context(), "sh", "-c", kubectl+string(script.Text))
+	sh.Dir = dir
+	if out, err := sh.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	if _, err := os.Stat(filepath.Join(dir, "ran")); err == nil {
+		t.Error("a name ran as a command")
+	}
+	text, err := os.ReadFile(filepath.Join(dir, "arguments"))
+	must(t, err)
+	arguments := strings.Split(string(text), "\x00")
+	for _, want := range []string{"--context=" + odd, "zarf-package-" + odd, odd, "Role.v1.rbac.authorization.k8s.io", "--namespace=elsewhere", "patch"} {
+		if !slices.Contains(arguments, want) {
+			t.Errorf("kubectl did not get %q", want)
+		}
+	}
+}
+
+func TestHandoverRefusesARelease(t *testing.T) {
+	for want, live := range map[string]guard.LiveRelease{
+		"is failed":                  {Revision: 2, Status: "failed"},
+		"is pending-upgrade":         {Revision: 2, Status: "pending-upgrade"},
+		"cannot be read: forbidden":  {Problem: "forbidden"},
+		"without a kind or a name":   {Revision: 1, Status: "deployed", Manifest: "kind: Secret\ndata: hunter2"},
+		"not a series of Kubernetes": {Revision: 1, Status: "deployed", Manifest: "[hunter2"},
+	} {
+		_, err := Handover(t.Context(), aliased(t, "mine", live), guard.ID{Name: "mine"}, "web.tar.zst")
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}

@@ -1,0 +1,258 @@
+package adopt
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/zarf-dev/zarf/src/api/v1alpha1"
+
+	"github.com/tapguard/tapguard/internal/adopt/bundle"
+)
+
+// providerTimeout is how long the provider gives a deployment unless told otherwise.
+const providerTimeout = 30 * time.Minute
+
+// A translator goes through a bundle's packages in the order of their deployment.
+type translator struct {
+	Input
+	names     *namer
+	useLocals bool            // shared settings become locals
+	sensitive map[string]bool // the variables that are a secret to any package
+	marks     marks
+
+	exports  []bundle.Exports // of the packages so far
+	previous string           // the address of the last of them that has one
+	used     map[string]bool  // the settings that some package took, by Variable.Where
+
+	warnings []string
+	changes  bool
+}
+
+func newTranslator(in Input, deployments map[*bundle.Package]*deployment) *translator {
+	t := &translator{Input: in, names: newNamer(in.Directory.Declares), sensitive: map[string]bool{}, used: map[string]bool{}}
+	for _, address := range in.Directory.Managed {
+		block, _, _ := strings.Cut(address, "[")
+		t.names.taken[block] = true
+	}
+	for _, d := range deployments {
+		for _, v := range d.definition().Variables {
+			if v.Sensitive {
+				t.sensitive[strings.ToUpper(v.Name)] = true
+			}
+		}
+	}
+	for _, entry := range in.Bundle.Packages {
+		for _, chart := range entry.Charts() {
+			for _, v := range chart.Variables {
+				if v.Sensitive || v.IsFile() {
+					t.sensitive[strings.ToUpper(v.Name)] = true
+				}
+			}
+		}
+	}
+	return t
+}
+
+func (t *translator) warn(format string, args ...any) {
+	warning := fmt.Sprintf(format, args...)
+	if !slices.Contains(t.warnings, warning) {
+		t.warnings = append(t.warnings, warning)
+	}
+}
+
+// translate writes a deployment as a resource, which will meet the cluster as in the trial.
+func (t *translator) translate(d *deployment, trial trial) (*resource, error) {
+	r := &resource{
+		name:         t.names.name(resourceType+".", identifier(d.id.Namespace, d.definition().Metadata.Name)),
+		source:       d.source,
+		architecture: d.architecture,
+		namespace:    d.id.Namespace,
+		dependsOn:    t.previous,
+	}
+	if trial.imports {
+		r.importID = d.id.String()
+	}
+	if description := strings.Join(strings.Fields(d.entry.Description), " "); description != "" {
+		r.comments = append(r.comments, description)
+	}
+
+	tracer := &tracer{translator: t, resource: r, variables: t.Settings.Variables(d.entry, t.exports)}
+	tracer.findSecretVariables(d.entry)
+	charts, err := tracer.charts(d)
+	if err != nil {
+		return nil, err
+	}
+	r.vars = tracer.vars(d)
+	if tracer.obstacle != nil {
+		return nil, tracer.obstacle
+	}
+	r.signature = t.signature(d)
+	r.timeout = t.timeout(d.entry)
+
+	r, verdict, err := chooseForm(*r, d, charts, trial)
+	if err != nil {
+		return nil, err
+	}
+	t.warnOfMismatches(d)
+	for _, line := range slices.Concat(verdict.changes, verdict.doubts) {
+		t.warn("%s", line)
+	}
+	t.changes = t.changes || len(verdict.changes) > 0
+	return r, nil
+}
+
+// chooseForm says the overrides as values where that does no worse than component blocks,
+// which the provider has deprecated. It refuses a mixture of the two.
+func chooseForm(base resource, d *deployment, charts []chartValues, trial trial) (*resource, verdict, error) {
+	values, mapped := packageValues(charts)
+	mapped = mapped && !slices.ContainsFunc(d.components(), usesTemplates)
+	withValues := base
+	withValues.optional = d.optional()
+	withValues.values = values
+	valuesVerdict, err := trial.judge(&withValues)
+	if len(charts) == 0 || err != nil {
+		return &withValues, valuesVerdict, err
+	}
+
+	withBlocks := base
+	withBlocks.components, err = componentBlocks(d, charts)
+	if err != nil && mapped {
+		return &withValues, valuesVerdict, nil
+	}
+	if err != nil {
+		return nil, verdict{}, err
+	}
+	blocksVerdict, err := trial.judge(&withBlocks)
+	if mapped && valuesVerdict.noWorseThan(blocksVerdict) {
+		return &withValues, valuesVerdict, err
+	}
+	return &withBlocks, blocksVerdict, err
+}
+
+// charts returns what the overrides gave each deployed chart.
+func (t *tracer) charts(d *deployment) ([]chartValues, error) {
+	var charts []chartValues
+	var errs []error
+	for _, overrides := range d.entry.Charts() {
+		chart, deployed := findChart(d.components(), overrides)
+		if !deployed {
+			t.warn("%s is not carried over: component %s is not deployed", overrides.Field, overrides.Component)
+			continue
+		}
+		for _, name := range overrides.Names() {
+			t.use(name)
+		}
+		for _, v := range overrides.Variables {
+			if _, isSet := v.Lookup(t.variables); !isSet && !slices.Contains(t.resource.unset, v.Name) {
+				t.resource.unset = append(t.resource.unset, v.Name)
+			}
+		}
+		values, err := t.resolve(overrides, d.live[d.chartRelease(chart)].Values)
+		errs = append(errs, err)
+		if len(values) > 0 {
+			charts = append(charts, chartValues{overrides.Component, chart, overrides.Field, values})
+		}
+	}
+	return charts, errors.Join(errs...)
+}
+
+// vars returns the package's Zarf variables. UDS CLI gives every variable to every package. Here one gets those that
+// it takes or exports, and those that were set for it alone and that no override explains.
+func (t *tracer) vars(d *deployment) []setting {
+	var forOverrides []string
+	for _, overrides := range d.entry.Charts() {
+		forOverrides = append(forOverrides, overrides.Names()...)
+	}
+
+	var vars []setting
+	for _, name := range slices.Sorted(maps.Keys(t.variables)) {
+		v := t.variables[name]
+		own := v.Origin == bundle.Configured || v.Origin == bundle.SetForOne
+		switch {
+		case d.holds.Takes(name) || d.exports(name):
+		case d.definition().IsInitConfig() && strings.HasPrefix(name, "INIT_"):
+			t.used[v.Where] = true
+			t.warn("%s is not carried over: uds_package has no setting for %s, so it cannot set up a new cluster in the same way", v.Where, name)
+			continue
+		case !own || slices.Contains(forOverrides, name):
+			continue
+		}
+		t.use(name)
+		t.checkFileVariable(d, name)
+		vars = append(vars, setting{[]string{name}, t.text(name)})
+	}
+	return vars
+}
+
+// use notes that the package takes a variable, if that is set.
+func (t *tracer) use(name string) {
+	v, isSet := t.variables[name]
+	if !isSet {
+		return
+	}
+	t.used[v.Where] = true
+	if v.Origin == bundle.Environment {
+		t.warn("%s is set in this shell, and is carried over as it was for uds deploy", v.Where)
+	}
+}
+
+// checkFileVariable warns of a Zarf variable whose file is missing. Zarf would skip it, and go on.
+func (t *tracer) checkFileVariable(d *deployment, name string) {
+	isFile := func(v v1alpha1.InteractiveVariable) bool {
+		return v.Name == name && v.Type == v1alpha1.FileVariableType
+	}
+	path := t.variables[name].Text()
+	if !slices.ContainsFunc(d.definition().Variables, isFile) || path == "" || hasMark(path) {
+		return
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(t.Directory.Path, path)
+	}
+	if _, err := os.Stat(path); err != nil {
+		t.warn("%s names a file that Zarf reads at each deployment, and that is not found from this directory", t.variables[name].Where)
+	}
+}
+
+func (t *translator) signature(d *deployment) map[string]any {
+	switch entry := d.entry; {
+	case entry.PublicKey != "":
+		return map[string]any{"public_key": entry.PublicKey}
+	case entry.Keyless != nil:
+		return map[string]any{"keyless": keyless(entry.Keyless)}
+	case d.holds.Files.Signed:
+		t.warn("%s is signed, and was deployed without a key to check that by; so it has verify = false until you give it one", d.id)
+		return map[string]any{"verify": false}
+	}
+	return nil
+}
+
+func keyless(k *bundle.Keyless) map[string]any {
+	attributes := map[string]any{
+		"certificate_identity":           k.Identity,
+		"certificate_identity_regexp":    k.IdentityRegexp,
+		"certificate_oidc_issuer":        k.Issuer,
+		"certificate_oidc_issuer_regexp": k.IssuerRegexp,
+		"trusted_root":                   k.TrustedRoot,
+		"insecure_ignore_tlog":           k.IgnoreTlog,
+		"use_signed_timestamps":          k.UseSignedTimestamps,
+	}
+	maps.DeleteFunc(attributes, func(_ string, value any) bool { return value == "" || value == false })
+	return attributes
+}
+
+// timeout never shortens the provider's: that is for the whole package, and the bundle's is for each chart.
+func (t *translator) timeout(entry *bundle.Package) string {
+	if entry.HelmTimeout >= providerTimeout {
+		return strings.TrimSpace(entry.Timeout)
+	}
+	if entry.HelmTimeout > 0 {
+		t.warn("%s is not carried over: it limits each chart, and the provider gives the whole package 30m", entry.Field.Key("timeout"))
+	}
+	return ""
+}

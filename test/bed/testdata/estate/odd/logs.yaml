@@ -1,0 +1,2 @@
+retention: 1000000
+storage: {bucket: odd-logs, size: 1000000, enabled: yes}
