@@ -137,14 +137,23 @@ func (r *Rules) warnOfIdleRules(targets []*target) hcl.Diagnostics {
 	return diags
 }
 
+// A cause is one way in which one part of a rule fails.
+type cause struct {
+	at      hcl.Range
+	summary string
+}
+
+// shown returns on how many blocks the failure is reported.
+func (c cause) shown() int {
+	if c.summary == noSchema {
+		return 1 // it is not about the block
+	}
+	return 5
+}
+
 // gather lists the targets' diagnostics. Where one operation fails in the same way
 // on many blocks, the first few stand for the rest.
 func gather(targets []*target) hcl.Diagnostics {
-	const shown = 5
-	type cause struct {
-		at      hcl.Range
-		summary string
-	}
 	var diags hcl.Diagnostics
 	counts := map[cause]int{}
 	lastShown := map[cause]*hcl.Diagnostic{}
@@ -155,15 +164,15 @@ func gather(targets []*target) hcl.Diagnostics {
 				c.at = *d.Subject
 			}
 			counts[c]++
-			if counts[c] <= shown {
+			if counts[c] <= c.shown() {
 				diags = append(diags, d)
 				lastShown[c] = d
 			}
 		}
 	}
 	for c, n := range counts {
-		if n > shown {
-			lastShown[c].Detail += fmt.Sprintf(" The same goes for %d more.", n-shown)
+		if n > c.shown() {
+			lastShown[c].Detail += fmt.Sprintf(" The same goes for %d more.", n-c.shown())
 		}
 	}
 	return diags

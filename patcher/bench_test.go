@@ -80,3 +80,40 @@ func BenchmarkSelector(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkLargeObject edits every key of one object. Time per key should hold still.
+func BenchmarkLargeObject(b *testing.B) {
+	for _, keys := range []int{500, 5000} {
+		var entries, blocks strings.Builder
+		var steps, appends []string
+		for i := range keys {
+			fmt.Fprintf(&entries, "k%d = %[1]d\n", i)
+			fmt.Fprintf(&blocks, "rule {\nn = %d\n}\n", i)
+			steps = append(steps, fmt.Sprintf(`{"op": "move", "from": "/input/k%d", "path": "/input/moved%[1]d"}`, i))
+			appends = append(appends, fmt.Sprintf(`{"op": "add", "path": "/rule/%d/m", "value": 1}, {"op": "add", "path": "/rule/-", "value": {}}`, i))
+		}
+		p := project{
+			"main.tf":     "resource \"t\" \"x\" {\ninput = {\n" + entries.String() + "}\n" + blocks.String() + "}\n",
+			"keys.json":   "[" + strings.Join(steps, ",") + "]",
+			"blocks.json": "[" + strings.Join(appends[:keys/2], ",") + "]",
+		}
+		for _, job := range [][2]string{
+			{"set", operation("set", "path", `"/input/*"`, "value", "[tap.old]")},
+			{"remove", operation("remove", "path", `"/input/*"`)},
+			{"json_patch", operation("json_patch", "file", `"keys.json"`)},
+			{"json_patch_blocks", operation("json_patch", "file", `"blocks.json"`)},
+		} {
+			b.Run(fmt.Sprintf("%s/keys=%d", job[0], keys), func(b *testing.B) {
+				p["tap.hcl"] = "tap { path_syntax = \"selector\" }\n" + ruleOf(job[1])
+				rules, _ := p.rules()
+				modules := p.modules()
+				for b.Loop() {
+					if result, diags := rules.Apply(modules); result.Blocks != 1 {
+						b.Fatal(diags)
+					}
+				}
+				b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*keys), "µs/key")
+			})
+		}
+	}
+}

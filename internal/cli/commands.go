@@ -21,6 +21,7 @@ type action func(call run.Call, operands []string) error
 
 var ownCommands = []ownCommand{
 	{"tap", "diff", "", 0, "Show what the rules change, as a unified diff", tapDiff},
+	{"tap", "explain", "", 0, "List the blocks that each rule changes or skips, and why", tapExplain},
 	{"tap", "render", "", 0, "Write the configuration with the rules applied into a directory", tapRender},
 	{"tap", "version", "", 0, "Print the version of tapguard and of the engine that it finds", tapVersion},
 	{"guard", "adopt", "", 0, "Write the configuration that takes over a deployed UDS bundle", guardAdopt},
@@ -30,8 +31,13 @@ var ownCommands = []ownCommand{
 	{"guard", "pin", "", 0, "Print the block that pins the current cluster", guardPin},
 }
 
-func tapDiff(*flag.FlagSet) action {
-	return func(call run.Call, _ []string) error { return run.TapDiff(call) }
+func tapDiff(flags *flag.FlagSet) action {
+	exitCode := flags.Bool("exit-code", false, "exit with 2 if the rules change anything")
+	return func(call run.Call, _ []string) error { return run.TapDiff(call, *exitCode) }
+}
+
+func tapExplain(*flag.FlagSet) action {
+	return func(call run.Call, _ []string) error { return run.TapExplain(call) }
 }
 
 func tapRender(flags *flag.FlagSet) action {
