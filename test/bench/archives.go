@@ -2,6 +2,7 @@ package main
 
 import (
 	"archive/tar"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -54,8 +55,9 @@ func (b *bench) archives(extension string) error {
 	return nil
 }
 
-// writePackage writes 40 image layers, incompressible as real ones are, and
-// then the files of a real package, whose zarf.yaml comes last.
+// writePackage writes 40 incompressible layers, as real ones are, and then the files
+// of a real package, whose zarf.yaml comes last. Half of the layers are images. The others
+// are repositories inside components' archives, which tf looks into for values files.
 func writePackage(path string, size int64) (err error) {
 	packed, err := os.ReadFile(bed.Package("podinfo", "1.0.0"))
 	if err != nil {
@@ -80,10 +82,12 @@ func writePackage(path string, size int64) (err error) {
 	const layers = 40
 	archive, noise := tar.NewWriter(w), rand.NewChaCha8([32]byte{})
 	for i := range layers {
-		if err := archive.WriteHeader(&tar.Header{Name: fmt.Sprintf("images/blobs/sha256/%064x", i), Size: size / layers}); err != nil {
-			return err
+		if i%2 == 0 {
+			err = writeNoise(archive, fmt.Sprintf("images/blobs/sha256/%064x", i), noise, size/layers)
+		} else {
+			err = writeComponent(archive, fmt.Sprint("repo", i), noise, size/layers)
 		}
-		if _, err := io.CopyN(archive, noise, size/layers); err != nil {
+		if err != nil {
 			return err
 		}
 	}
@@ -92,4 +96,21 @@ func writePackage(path string, size int64) (err error) {
 	}
 	_, err = w.Write(original)
 	return err
+}
+
+func writeNoise(archive *tar.Writer, name string, noise io.Reader, size int64) error {
+	if err := archive.WriteHeader(&tar.Header{Name: name, Size: size}); err != nil {
+		return err
+	}
+	_, err := io.CopyN(archive, noise, size)
+	return err
+}
+
+func writeComponent(archive *tar.Writer, name string, noise io.Reader, size int64) error {
+	var component bytes.Buffer
+	inner := tar.NewWriter(&component)
+	if err := errors.Join(writeNoise(inner, name+"/repos/pack", noise, size), inner.Close()); err != nil {
+		return err
+	}
+	return writeNoise(archive, "components/"+name+".tar", &component, int64(component.Len()))
 }

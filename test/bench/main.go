@@ -38,7 +38,8 @@ var rows = []row{
 	{"diff-one-file", "the same in one file", "the `diff` row", "≈ 1×", diffScaled(tree{500, 20, 1}, tree{1, 10000, 1})},
 	{"diff-rules", "the same with 100 rules", "10 rules", "≤ 10×", diffScaled(tree{500, 20, 10}, tree{500, 20, 100})},
 	{"repo", "patched `plan` in a repo of 200,000 files", "in an empty repo", "≤ 1.1×", planInBigRepo},
-	{"guard", "guarding 200 packages among 1,000 records", "`kubectl get secrets -o json`", "≤ 1.5×, ≤ 150 MB, one paged list", guardMany},
+	{"guard", "guarding 200 packages among 1,000 records", "`kubectl get secrets -o json`", "≤ 1.5×, ≤ 150 MB, paged lists", guardMany},
+	{"crowd", "previewing one upgrade among 50 packages and 500 releases of ten revisions", "the same with that package alone", "≤ 1.5×, only its releases", crowdedCluster},
 	{"oci", "an OCI source that three packages share", "a local source", "≤ 5 requests", ociSource},
 	{"zst", "a 2 GB `.tar.zst`", "`zstd -dc`", "≤ 1.5×, ≤ 150 MB, nothing written", bigZst},
 	{"zst-again", "the same, unchanged since the last run", "a 2 MB one", "≈ 1×", bigZstAgain},
@@ -105,6 +106,9 @@ func run(ctx context.Context, selected []string, budget time.Duration) error {
 			return fmt.Errorf("%s: %w", r.name, err)
 		}
 		result, err := b.compare(c)
+		if c.close != nil {
+			c.close()
+		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", r.name, err)
 		}

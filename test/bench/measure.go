@@ -20,6 +20,7 @@ type contest struct {
 	reset        func() error               // if set, runs untimed before each command
 	count        func() (int, error)        // if set, reads a counter of requests
 	check        func(sample) (note string) // if set, remarks on tf's last run
+	close        func()                     // if set, ends what the row has started
 }
 
 // A command runs in a directory below the row's. Its words are split at spaces.

@@ -97,8 +97,7 @@ func (d *deployer) manifestFile(raw []byte, templated bool) ([]Object, error) {
 func parseObjects(text string) ([]Object, error) {
 	var objects []Object
 	for _, document := range documents(text) {
-		// Helm trims each document, and Zarf puts one line break back.
-		t, err := parseHelm(strings.TrimRight(document, " \t\r\n") + "\n")
+		t, err := parseHelm(document)
 		if errors.Is(err, errSyntax) && strings.Contains(document, blank) {
 			t, err = UnknownLeaf(), nil
 		}
@@ -141,7 +140,7 @@ func DiffManifest(stored string, objects []Object) ([]Difference, error) {
 			before = spare[i]
 			spare = slices.Delete(spare, i, i+1)
 		}
-		differences = append(differences, diffPlaces([]string{o.shownLabel()}, before.withoutZarfLabels(), o.withoutZarfLabels())...)
+		differences = append(differences, diffPlaces([]string{o.shownLabel()}, before.normalized(), o.normalized())...)
 	}
 	return differences, nil
 }
@@ -166,13 +165,15 @@ func (o Object) stored() bool {
 	return o.kind() != "Namespace" && o.text("metadata", "annotations", "helm.sh/hook") == ""
 }
 
-// withoutZarfLabels returns the object without the labels that Zarf adds, or nil for no object.
-func (o Object) withoutZarfLabels() *Tree {
+// normalized returns the object without what a deployment adds or takes away, or nil for no object.
+// Zarf adds labels. Helm trims white space off a text that ends a document, each version in its own way.
+func (o Object) normalized() *Tree {
 	if o.Tree == nil {
 		return nil
 	}
 	t := o.clone()
 	t.Each(func(node *Tree) {
+		node.Leaf = trimmed(node.Leaf)
 		labels := node.Fields["labels"]
 		if labels == nil {
 			return
@@ -185,6 +186,26 @@ func (o Object) withoutZarfLabels() *Tree {
 		}
 	})
 	return t
+}
+
+func trimmed(value any) any {
+	switch v := value.(type) {
+	case string:
+		return strings.TrimRight(v, " \t\n")
+	case []any:
+		list := make([]any, len(v))
+		for i, item := range v {
+			list[i] = trimmed(item)
+		}
+		return list
+	case map[string]any:
+		fields := make(map[string]any, len(v))
+		for key, field := range v {
+			fields[key] = trimmed(field)
+		}
+		return fields
+	}
+	return value
 }
 
 func diffPlaces(path []string, before, after *Tree) []Difference {
