@@ -26,12 +26,16 @@ t() {
   code=0; "$PROGRAM" "$@" || code=$?
   [ "$code" = "$want" ] || { echo "exit code $code, want $want: $*" >&2; exit 1; }
 }
+fails() {
+  t 1 "$@" 2>"$HOME/complaint"
+  grep -qi error "$HOME/complaint" || { echo "no error was printed: $*" >&2; exit 1; }
+}
 `
 
 // An outcome is all that a user could tell two runs apart by.
 type outcome struct {
-	Stdout []string
-	Files  map[string]string
+	Stdout, Stderr []string
+	Files          map[string]string
 }
 
 func TestDifferential(t *testing.T) {
@@ -116,8 +120,15 @@ func play(s *site, scenario *txtar.Archive, rules string) outcome {
 			}
 		}
 	}
-	text := ownLine.ReplaceAllString(s.normalise(stdout.String()), "")
-	return outcome{Stdout: strings.Split(slowLock.ReplaceAllString(text, ""), "\n"), Files: s.snapshot()}
+	return outcome{
+		Stdout: s.lines(ownLineOnTerminal.ReplaceAllString(stdout.String(), "")),
+		Stderr: s.lines(ownMessage.ReplaceAllString(stderr.String(), "")),
+		Files:  s.snapshot(),
+	}
+}
+
+func (s *site) lines(output string) []string {
+	return strings.Split(slowLock.ReplaceAllString(s.normalise(output), ""), "\n")
 }
 
 var ownTerminal = &syscall.SysProcAttr{Setsid: true, Setctty: true}
@@ -150,8 +161,10 @@ func onTerminal(cmd *exec.Cmd, screen *bytes.Buffer, answers []string) error {
 
 var (
 	// On a terminal, tf's stderr is among the rest.
-	ownLine  = regexp.MustCompile(`tf: [^\n]*\r\n`)
-	slowLock = regexp.MustCompile(`(Acquiring|Releasing) state lock\. This may take a few moments\.\.\.\r?\n`)
+	ownLineOnTerminal = regexp.MustCompile(`tf: [^\n]*\r\n`)
+	// One of tf's messages, with the indented lines that continue it.
+	ownMessage = regexp.MustCompile(`(?m)^tf: .*\n(  .*\n)*`)
+	slowLock   = regexp.MustCompile(`(Acquiring|Releasing) state lock\. This may take a few moments\.\.\.\r?\n`)
 	// The engines drop the second of two prompts if the reader of the first has
 	// yet to clear its flag (UIInput.Input in both), and then wait for ever.
 	twoQuestions = regexp.MustCompile(`Enter a value:.*\n?.*var\.\w+(\x1b\[0m)?\r?\n`)

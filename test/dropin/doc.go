@@ -2,11 +2,12 @@
 //
 // Each testdata/NAME.txtar is a shell script with its files. It runs twice: with
 // tf and a rule that turns "unpatched" into "by rule", and with the bare engine
-// on files in which that was done by hand. Exit codes, stdout, state and the
-// files left behind must agree.
+// on files in which that was done by hand. Exit codes, stdout, state, the files
+// left behind, and stderr but for tf's own messages must agree.
 //
 // In a script, "t CODE ARGS..." runs the one or the other and expects that exit
-// code. Lines at its top may say:
+// code. "fails ARGS..." expects exit code 1 and an error, which tf may word in its
+// own way. Lines at its top may say:
 //
 //	# engines: tofu terraform   run on these only, not the oldest two as well
 //	# terminal: yes no          run on a terminal, and give these answers to prompts
