@@ -11,7 +11,7 @@ func TestEachFlagReachesItsSteps(t *testing.T) {
 	s := newSite(t)
 	got := s.run(Apply, "apply -auto-approve -var a=1 -target=x.y -parallelism=3 -backup=- -compact-warnings", "")
 	want := []string{
-		"plan -var=a=1 -target=x.y -parallelism=3 -compact-warnings -out=PRIVATE/plan -detailed-exitcode",
+		"plan -out=PRIVATE/plan -detailed-exitcode -var=a=1 -target=x.y -parallelism=3 -compact-warnings",
 		"show -var=a=1 -json -no-color -- PRIVATE/plan",
 		"apply -auto-approve -backup=- -lock=true -parallelism=3 -refresh=true -compact-warnings -var=a=1 -- PRIVATE/plan",
 	}
@@ -55,7 +55,7 @@ func TestDestroyEndsAsADestroy(t *testing.T) {
 	s := newSite(t)
 	got := s.run(Apply, "destroy -auto-approve", "")
 	s.expect(got, 0, "plan show apply")
-	s.contains(got.steps[0], " -destroy ")
+	s.contains(got.steps[0], " -destroy")
 	s.contains(got.stdout, "Destroy complete!")
 }
 

@@ -19,7 +19,8 @@ func (s *session) makePlan(to audience, flags engine.Flags) (bool, error) {
 		return false, err
 	}
 	flags, passEvents := s.divertEvents(flags, process.Verbatim)
-	flags = flags.With("out", s.planPath()).WithOn("detailed-exitcode")
+	// These come first. After a flag that it refuses, the engine would complain of them too.
+	flags = append(engine.Flags{}.With("out", s.planPath()).WithOn("detailed-exitcode"), flags...)
 	// In automation the engine leaves out its footer, which would name the private file.
 	err := status(s.runPatched(to, flags.Line("plan"), "TF_IN_AUTOMATION=1"))
 	if eventsErr := passEvents(); eventsErr != nil {
