@@ -68,7 +68,7 @@ func (p *instance) renames() bool {
 	return p.redeploys() && p.source.Package != nil && p.source.Package.Metadata.Name != p.id().Name
 }
 
-// justImported reports whether the object has not been applied since its import, which knows no source.
+// justImported reports whether the object has not been applied since its import. An import leaves source null.
 func (p *instance) justImported() bool { return p.before["source"] == nil }
 
 // recordless reports whether the source is known never to touch a cluster. Zarf keeps no record of such a package.

@@ -41,8 +41,9 @@ func (v *overlap) certain(p *instance, i int) bool {
 
 func (v *overlap) finding(p *instance) Finding {
 	target, _ := p.target()
-	var sure, fresh bool // some are the same objects; some of those are not shared yet
-	var named []Release  // a chart's name says more than a hash, so only those go into the summary
+	var sure bool       // some claim is certainly for the other package's objects
+	var fresh bool      // and this change is what begins the sharing
+	var named []Release // the charts' releases, for the summary; raw manifests have only a hash for a name
 	effects := v.recordEffects(p, target)
 	for i, c := range v.claims {
 		sure = sure || v.certain(p, i)

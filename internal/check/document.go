@@ -16,7 +16,7 @@ import (
 type Document struct {
 	Name     string
 	Bytes    []byte
-	IsJSON   bool               // it is no saved plan, which only the engine can show
+	IsJSON   bool               // false for a saved plan, which only the engine can read
 	Versions map[string]*string // its provider_versions; nil if it has none
 	IsPlan   bool               // it is the JSON of a plan, not of state or of schemas
 	isSchema bool

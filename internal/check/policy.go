@@ -47,7 +47,8 @@ var (
 	}
 )
 
-// ParsePolicy reads the guard blocks of the files, which config has checked against its limits, and passes over all else.
+// ParsePolicy reads the guard blocks of the files, and ignores their other blocks.
+// Package tfconfig has already held the files to its limits on size and nesting.
 func ParsePolicy(ruleFiles []patcher.File) (Policy, hcl.Diagnostics) {
 	p := Policy{clusters: map[string]clusterBlock{}}
 	var diags hcl.Diagnostics

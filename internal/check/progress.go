@@ -10,7 +10,7 @@ import (
 	"github.com/tapguard/tapguard/internal/zarf"
 )
 
-// progressEvery is also how long reading may take before anything is shown.
+// progressEvery is how often the line is redrawn. A read that is over sooner shows nothing.
 const progressEvery = 500 * time.Millisecond
 
 // progress keeps one line on a terminal up to date while sources are read.

@@ -204,7 +204,7 @@ func (v *Verifier) report(c checked) report.Report {
 			r.Deferred++
 		}
 	}
-	// Rules add and delete no top-level block, so the user's own text has each resource.
+	// A finding points at the user's own text. A resource that a rule created has no place there.
 	for i, f := range r.Findings {
 		if f.Address != "" {
 			r.Findings[i].At = v.Config.OriginalIndex.Position(f.Address)

@@ -45,7 +45,7 @@ func (c *Cluster) String() string {
 	return fmt.Sprintf("context %q (%s)", c.Context, c.Server)
 }
 
-// Formats are the ways to write a report as a document, by name. Text is apart, as it can have colour.
+// Formats are the ways to write a report as a document, by name. Text is not among them, because it takes a colour setting.
 var Formats = map[string]func(Report, io.Writer) error{
 	"json":     Report.writeJSON,
 	"sarif":    Report.writeSARIF,

@@ -61,7 +61,8 @@ type (
 	}
 )
 
-// sarifEscaper keeps text from being read as a link. Braces are placeholders only beside arguments, which are not used.
+// sarifEscaper keeps text from being read as a link. Braces need no escape:
+// SARIF takes them for placeholders only in a message that has arguments, and these have none.
 var sarifEscaper = strings.NewReplacer("](", `\](`)
 
 func (r Report) writeSARIF(w io.Writer) error {

@@ -139,12 +139,13 @@ func TestFaults(t *testing.T) {
 		"silent":           {stall(""), "did not answer within 1s", true},
 		"stalling":         {stall(`{"kind":"SecretList","items":[`), "did not answer within 1s", true},
 	} {
+		var requests atomic.Int64
+		client := serve(t, withToken, func(w http.ResponseWriter, r *http.Request) {
+			requests.Add(1)
+			c.handler(w, r)
+		})
 		t.Run(name, func(t *testing.T) {
-			var requests atomic.Int64
-			client := serve(t, withToken, func(w http.ResponseWriter, r *http.Request) {
-				requests.Add(1)
-				c.handler(w, r)
-			})
+			t.Parallel()
 			v := client.Read(t.Context())
 			if v.Reached || v.Problem != "the API server "+c.want || (requests.Load() > 1) != c.retried {
 				t.Errorf("reached %t after %d requests: %s", v.Reached, requests.Load(), v.Problem)

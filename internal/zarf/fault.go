@@ -14,12 +14,12 @@ import (
 	"oras.land/oras-go/v2/registry/remote/errcode"
 )
 
-// A refusal is an error that is worded already, and that trying again will not mend.
+// A refusal is an error whose text is fit to be shown, and that trying again will not mend.
 type refusal string
 
 func (r refusal) Error() string { return string(r) }
 
-// A loginError is worded already, and says that a login plugin or credential helper failed.
+// A loginError says that a login plugin or credential helper failed. Its text is fit to be shown.
 type loginError string
 
 func (e loginError) Error() string { return string(e) }
@@ -35,6 +35,7 @@ func IsAbsent(err error) bool {
 	return absent
 }
 
+// isWorded reports whether an error is one of this package's own, whose text is fit to be shown.
 func isWorded(err error) bool {
 	switch err.(type) { //nolint:errorlint // a wrapper would add words of its own
 	case refusal, loginError, statusError:

@@ -74,7 +74,7 @@ func decodeRecord(data []byte, compression string) (guard.Record, error) {
 		return guard.Record{}, err
 	}
 	var stored storedRecord
-	if json.Unmarshal(data, &stored) != nil {
+	if err := json.Unmarshal(data, &stored); err != nil {
 		return guard.Record{}, errors.New("its data is not a package record in JSON")
 	}
 	parts := len(stored.Data.Components)

@@ -46,7 +46,7 @@ func (c *Client) uid(ctx context.Context) (string, error) {
 
 // Read gets the UID and lists the records. Unless the view is Listed, it needs [Client.Fetch] too.
 func (c *Client) Read(ctx context.Context) guard.Cluster {
-	// One after the other, so that a login that fails is not tried twice over.
+	// The two reads are made in turn, so that a failing login plugin is not run for each of them.
 	uid, uidErr := c.uid(ctx)
 	if uidErr != nil && !errors.Is(uidErr, errForbidden) {
 		view := guard.Cluster{Problem: c.describe(uidErr)}
@@ -74,10 +74,11 @@ func (c *Client) Read(ctx context.Context) guard.Cluster {
 	return view
 }
 
-// Fetch adds the named Secrets that the view lacks. The provider gets records
-// by name, so it also sees one that has lost its label and is in no list.
-// If one that is needed cannot be had, the cluster counts as not reached.
-// Those that are only wanted may be forbidden.
+// Fetch gets by name the Secrets that the view lacks. The provider also goes by
+// name, so it sees a record that has lost its label and is missing from the list.
+//
+// If a request fails, the view becomes that of a cluster that was not reached. The one exception is
+// a 403 for a Secret in wanted, which credentials for the managed packages alone must expect.
 func (c *Client) Fetch(ctx context.Context, v *guard.Cluster, needed, wanted []string) {
 	if !v.Reached {
 		return
@@ -183,7 +184,7 @@ func decodePage[T any](body io.Reader, decode itemDecoder[T]) (page[T], error) {
 	return p, err
 }
 
-// within calls each for every member of the JSON object or array that comes next. A null has none.
+// within steps into the next JSON object or array, and calls each once for every member. A null counts as empty.
 func within(dec *json.Decoder, open json.Delim, each func() error) error {
 	token, err := dec.Token()
 	if err != nil || token == nil {

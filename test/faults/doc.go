@@ -2,6 +2,10 @@
 // that it can fail, on a change that must be refused. It runs the guards in
 // process, with little patience, against a real API server and registry.
 //
+// No cell applies. Four only warn before the prompt and are refused in flight, since
+// an apply may yet create what they lack: a kubeconfig that is missing or empty,
+// an archive that is missing, and a tag that is missing.
+//
 // The reads that need tf's own binary (rules, stamp, lock file and the engine's
 // answers) are the story guards/fault_matrix.txtar.
 package faults

@@ -1,8 +1,12 @@
 package faults
 
 import (
-	"cmp"
+	"bytes"
+	"compress/gzip"
+	"encoding/base64"
+	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"path/filepath"
@@ -19,6 +23,7 @@ import (
 	"github.com/tapguard/tapguard/internal/check"
 	"github.com/tapguard/tapguard/internal/tfconfig"
 	"github.com/tapguard/tapguard/test/bed"
+	"github.com/tapguard/tapguard/test/bed/kube"
 )
 
 const (
@@ -41,11 +46,12 @@ type site struct {
 	token             string
 	pkg               string // the name of the package to create
 	source            string
+	namespace         cty.Value
 }
 
 func newSite(t *testing.T, cluster *bed.Cluster, registry *bed.Registry, pkg string) *site {
 	t.Helper()
-	s := &site{T: t, dir: t.TempDir(), pkg: pkg, source: "package.tar.zst"}
+	s := &site{T: t, dir: t.TempDir(), pkg: pkg, source: "package.tar.zst", namespace: cty.NullVal(cty.String)}
 	var err error
 	s.cluster, err = bed.StartProxy(cluster.Server)
 	must(t, err)
@@ -103,6 +109,8 @@ func (s *site) closedPort() string {
 	return listener.Addr().String()
 }
 
+func (s *site) struck() bool { return s.cluster.Struck() || s.registry.Struck() }
+
 func (s *site) getenv(name string) string {
 	return map[string]string{"KUBECONFIG": "kubeconfig", "HOME": s.dir, "UDS_INSECURE_FORCE_HTTP": "true"}[name]
 }
@@ -112,7 +120,7 @@ func (s *site) getenv(name string) string {
 func (s *site) apply(meanwhile func()) string {
 	planned := cty.ObjectVal(map[string]cty.Value{
 		"source": cty.StringVal(s.source), "architecture": cty.StringVal("amd64"),
-		"id": cty.NullVal(cty.String), "name": cty.NullVal(cty.String), "namespace": cty.NullVal(cty.String),
+		"id": cty.NullVal(cty.String), "name": cty.NullVal(cty.String), "namespace": s.namespace,
 	})
 	after, err := ctyjson.Marshal(planned, planned.Type())
 	must(s.T, err)
@@ -147,9 +155,10 @@ type cell struct {
 }
 
 const (
-	noCluster = "refused: cluster-unreachable"
-	noSource  = "refused: source-unverified"
-	harmSeen  = "refused: shared-release"
+	noCluster    = "refused: cluster-unreachable"
+	noSource     = "refused: source-unverified"
+	harmSeen     = "refused: shared-release"
+	valuesAtRisk = "refused: values-reset"
 
 	// An apply may yet create what these lack, so they only warn beforehand.
 	noClusterInFlight = "refused in flight: cluster-unreachable"
@@ -216,6 +225,25 @@ func serverReads(kind string, duration time.Duration) map[string]func(*site) {
 	}
 }
 
+// componentLayer is components/chart.tar of podinfo 1.0.0, which holds the chart's values.
+const componentLayer = "sha256:fcd549fb94f6"
+
+// addRelease stores the Helm release live/podinfo, with a value that the package does not set.
+func addRelease(t *testing.T, cluster *bed.Cluster) {
+	t.Helper()
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, err := io.WriteString(w, `{"name":"podinfo","namespace":"live","version":1,"info":{"status":"deployed"},"config":{"replicas":3}}`)
+	must(t, errors.Join(err, w.Close()))
+
+	secret := kube.New("Secret", "live", "sh.helm.release.v1.podinfo.v1")
+	secret.Metadata.Labels = map[string]string{"owner": "helm", "name": "podinfo", "status": "deployed", "version": "1"}
+	encode := base64.StdEncoding.EncodeToString
+	secret.Data = map[string]string{"release": encode([]byte(encode(packed.Bytes())))} // Helm's own encoding, then the Secret's
+	must(t, cluster.Apply(t.Context(), kube.New("Namespace", "", "live")))
+	must(t, cluster.Apply(t.Context(), secret))
+}
+
 func TestMatrix(t *testing.T) {
 	cluster, err := bed.StartCluster(t.Context())
 	must(t, err)
@@ -247,6 +275,32 @@ func TestMatrix(t *testing.T) {
 		})
 	}
 
+	// In namespace "live", podinfo would be deployed over a release that has other values, and no record.
+	addRelease(t, cluster)
+	run("lasting/nothing, over a release", "podinfo", func(s *site) {
+		s.namespace = cty.StringVal("live")
+		if got := s.apply(func() {}); got != valuesAtRisk {
+			s.Error(got)
+		}
+	})
+	for kind, fault := range bed.Faults {
+		for read, spoil := range map[string]func(*site){
+			"helm releases": func(s *site) { s.cluster.Spoil(fault, "/live/secrets", time.Hour) },
+			"registry component": func(s *site) {
+				s.pullFrom(s.registry.Listener.Addr().String())
+				s.registry.Spoil(fault, componentLayer, time.Hour)
+			},
+		} {
+			run("lasting/"+read+"/"+kind, "podinfo", func(s *site) {
+				s.namespace = cty.StringVal("live")
+				spoil(s)
+				if got := s.apply(func() {}); !strings.HasPrefix(got, "refused: ") || !s.struck() {
+					s.Errorf("%s, or the fault never struck", got)
+				}
+			})
+		}
+	}
+
 	for kind := range bed.Faults {
 		// "other" is harmless, but a fault that sets in after the prompt leaves that unknown.
 		run("late/cluster records/"+kind, "other", func(s *site) {
@@ -260,7 +314,7 @@ func TestMatrix(t *testing.T) {
 		for read, spoil := range serverReads(kind, briefly) {
 			run("brief/"+read+"/"+kind, "other", func(s *site) {
 				spoil(s)
-				if got := s.apply(func() {}); got != "applied" || !cmp.Or(s.cluster.Struck(), s.registry.Struck()) {
+				if got := s.apply(func() {}); got != "applied" || !s.struck() {
 					s.Errorf("%s, or the fault never struck", got)
 				}
 			})
