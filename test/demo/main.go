@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"syscall"
 
 	"golang.org/x/term"
@@ -26,88 +25,54 @@ func main() {
 	}
 }
 
-const (
-	webConfig = `resource "uds_package" "web" {
-  source = "oci://registry.example/pk/podinfo:1.0.0"
-}
-`
-	webRules = `resource "uds_package" {
-  replace {
-    path  = "/source"
-    value = replace(tap.old, "registry.example", tap.env.MIRROR)
-  }
+const rules = `resource "uds_package" {
+  name_match = ["app"]
   append {
     path  = "/vars"
     key   = "name"
-    value = { name = "GREETING", value = "hello from tap.hcl" }
+    value = { name = "DOMAIN", value = "apps.example" }
   }
 }
 `
-	bundleConfig = `resource "uds_package" "alias" {
-  source = "alias.tar.zst"
-}
-`
-	adoptConfig = `resource "uds_package" "app" {
-  source = "chartonly-2.0.0.tar.zst"
-}
-
-import {
-  to = uds_package.app
-  id = "my-chartonly"
-}
-`
-)
 
 func demo(ctx context.Context, out io.Writer, colour bool) error {
-	fmt.Fprintln(out, "Building tf, and starting etcd, kube-apiserver and an OCI registry on loopback.\nThe first run takes a few minutes.")
+	fmt.Fprintln(out, "Building tf, and starting etcd and kube-apiserver on loopback.\nThe first run takes a few minutes.")
 	shell, err := bed.NewShell(ctx, bed.Mirror)
 	if err != nil {
 		return err
 	}
 	defer shell.Close()
-	shell.Env = append(shell.Env, "MIRROR="+shell.Registry.Host, "TF_IN_AUTOMATION=1")
+	shell.Env = append(shell.Env, "TF_IN_AUTOMATION=1")
 	if !colour {
 		shell.Env = append(shell.Env, "TF_CLI_ARGS=-no-color", "NO_COLOR=1")
 	}
-	s := &stage{ctx: ctx, shell: shell, out: out, colour: colour}
 	if !bed.RealProvider() {
 		fmt.Fprintln(out, "A stand-in plays the UDS provider. To use the real one, set TAPGUARD_TEST_PROVIDER to its binary.")
 	}
+	s := &stage{ctx: ctx, shell: shell, out: out, colour: colour}
+	s.do(s.setUp)
 
-	s.say("1. A rule sends every package to a mirror and sets a variable. main.tf is never written.")
-	s.enter("web", map[string]string{"main.tf": webConfig, "tap.hcl": webRules})
+	s.say("1. UDS CLI has deployed a bundle of six packages. One command turns it into a configuration.")
+	s.show(0, "tf guard adopt -bundle=estate/uds-bundle.yaml -config=estate/uds-config.yaml")
+	s.show(0, "tf init >/dev/null")
+	s.show(0, "tf apply -auto-approve | tail -n 1")
+
+	s.say("2. Upgrade core, and keep its logs for longer. The engine cannot say what that will do.")
+	s.show(0, "sed -i.old -e s/core-amd64-1.1.0/core-amd64-1.2.0/ -e s/90d/180d/ adopted.tf")
+	s.show(0, "tofu plan | grep -e 'will be' -e ' version ' -e '^Plan:'")
+
+	s.say("3. tf can. The new version has lost a component, which would run on in no record.")
+	s.show(3, "tf apply -auto-approve >/dev/null")
+
+	s.say("4. Nothing has changed. Follow the hint, and the upgrade goes through.")
+	s.show(0, "helm uninstall scanner --namespace scanner")
+	s.show(0, "tf apply -auto-approve | tail -n 1")
+	s.show(0, "helm get values logs --namespace logs | grep retention")
+
+	s.say("5. Rules change a configuration without writing to it, and the preview shows what comes of them.")
+	s.do(func() error { return shell.Write(workDir, map[string]string{"tap.hcl": rules}) })
 	s.show(0, "cat tap.hcl")
 	s.show(0, "tf tap diff")
-	s.show(0, "tf apply -auto-approve")
-	s.show(0, `kubectl -n podinfo get configmap podinfo-chart -o 'jsonpath={.data.greeting}{"\n"}'`)
-
-	s.say(`2. A UDS bundle once deployed the package "chartonly" as "my-chartonly". Bare tofu adopts it.`)
-	adoptAlias(s, "bare")
-	s.show(0, "cat main.tf")
-	s.show(0, "tofu apply -auto-approve | tail -n 4")
-	s.show(0, "tofu plan | grep 'No changes'")
-	s.say("It looks fine, but two records now own one Helm release. Removing either removes the workload.")
-	s.show(0, "tf guard inventory")
-
-	s.say("3. The same cluster and the same change, with tf.")
-	adoptAlias(s, "guarded")
-	s.show(3, "tf apply -auto-approve >/dev/null")
-	s.say("tf exited 3 before anything changed: there is still one record.")
-	s.show(0, "kubectl -n zarf get secrets -l package-deploy-info -o name")
+	s.show(0, "tf guard check -show-values")
 	return s.err
-}
-
-// adoptAlias leaves only an alias in the cluster, and enters a new directory
-// whose configuration imports it.
-func adoptAlias(s *stage, dir string) {
-	s.do(func() error { return s.shell.Cluster.Wipe(s.ctx) })
-	s.enter(dir+"-bundle", map[string]string{"main.tf": bundleConfig})
-	s.do(func() error {
-		return bed.Alias(bed.Package("chartonly", "1.0.0"), filepath.Join(s.shell.Dir, s.dir, "alias.tar.zst"), "my-chartonly")
-	})
-	s.do(func() error { return s.shell.Run(s.ctx, s.dir, "tofu apply -auto-approve") })
-	s.enter(dir, map[string]string{"main.tf": adoptConfig})
-	s.do(func() error {
-		return os.Symlink(bed.Package("chartonly", "2.0.0"), filepath.Join(s.shell.Dir, dir, "chartonly-2.0.0.tar.zst"))
-	})
 }

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/tapguard/tapguard/test/bed"
 )
 
 func TestDemoTellsItsStoryAndCleansUp(t *testing.T) {
@@ -21,13 +23,15 @@ func TestDemoTellsItsStoryAndCleansUp(t *testing.T) {
 	}
 	rest := out.String()
 	for _, want := range []string{
-		`\nhello from tap\.hcl\n`,
-		`1 imported, 0 added, 1 changed`,
-		`\nNo changes\.`,
-		`\nchartonly .*shar`,
-		`\nmy-chartonly .*shar`,
-		`\ntf: error: .*name-mismatch`,
-		`-o name\nsecret/zarf-package-my-chartonly\n$`,
+		`\nWrote adopted\.tf`,
+		`4 imported, 0 added, 4 changed`,
+		`version += "1\.1\.0" -> \(known after apply\)`,
+		regexp.QuoteMeta(readmePreview(t)),
+		`tf: hint: .*\n +helm uninstall scanner --namespace scanner\n`,
+		`\n\$ helm uninstall scanner --namespace scanner\n`,
+		`0 added, 1 changed`,
+		`\nretention: 180d\n`,
+		`change +domain: "prod\.example" -> "apps\.example"`,
 	} {
 		at := regexp.MustCompile(want).FindStringIndex(rest)
 		if at == nil {
@@ -35,7 +39,21 @@ func TestDemoTellsItsStoryAndCleansUp(t *testing.T) {
 		}
 		rest = rest[at[1]:]
 	}
+	if strings.Contains(out.String(), "not-a-real") {
+		t.Errorf("a secret of the bundle is in:\n%s", &out)
+	}
 	if err := os.Remove(tmp); err != nil {
 		t.Errorf("the demo left files behind: %v", err)
 	}
+}
+
+// readmePreview returns the output that the README opens with.
+func readmePreview(t *testing.T) string {
+	t.Helper()
+	text, err := os.ReadFile(bed.Path("README.md"))
+	block := regexp.MustCompile("(?s)```text\n(.+?)```").FindSubmatch(text)
+	if err != nil || block == nil {
+		t.Fatal("the README shows no output:", err)
+	}
+	return string(block[1])
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 
 	"github.com/tapguard/tapguard/test/bed"
 )
@@ -14,7 +16,6 @@ type stage struct {
 	shell  *bed.Shell
 	out    io.Writer
 	colour bool
-	dir    string
 	err    error
 }
 
@@ -36,19 +37,27 @@ func (s *stage) print(style, text string) {
 
 func (s *stage) say(text string) { s.print("1;35", "# "+text) }
 
-// enter moves to a new, initialized directory that holds files.
-func (s *stage) enter(dir string, files map[string]string) {
-	s.dir = dir
-	files["versions.tf"] = bed.Versions
-	s.do(func() error { return s.shell.Write(dir, files) })
-	s.do(func() error { return s.shell.Run(s.ctx, dir, "tf init") })
+// workDir is where the commands run, below the shell's directory.
+const workDir = "prod"
+
+// setUp gives the cluster what UDS CLI left of the bundle, and the directory the bundle and its packages.
+func (s *stage) setUp() error {
+	for _, name := range []string{"estate", "packages"} {
+		if err := os.CopyFS(filepath.Join(s.shell.Dir, workDir, name), os.DirFS(bed.Data(name))); err != nil {
+			return err
+		}
+	}
+	if err := bed.Link(filepath.Join(s.shell.Dir, "bin"), "helm"); err != nil {
+		return err
+	}
+	return s.shell.Cluster.Restore(s.ctx, bed.Data("estate", "deployed.json"))
 }
 
 // show prints a command and its output, and expects it to exit with code.
 func (s *stage) show(code int, command string) {
 	s.print("1", "$ "+command)
 	s.do(func() error {
-		cmd := s.shell.Command(s.ctx, s.dir, command)
+		cmd := s.shell.Command(s.ctx, workDir, command)
 		cmd.Stdout, cmd.Stderr = s.out, s.out
 		if err := cmd.Run(); cmd.ProcessState == nil {
 			return err
