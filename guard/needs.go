@@ -34,11 +34,13 @@ type Source struct {
 	Files      *Files // its small files; nil if the caller reads none
 
 	// If Package is nil, these say why.
-	Problem  string   // why it is unreadable, fit to be shown
-	Absent   bool     // the Problem is that there is no such file or tag
-	Pending  bool     // it is not known until apply, or is a file that the apply may write
-	Awaits   []string // if pending, the resources in the plan that it waits for
-	Deferred bool     // it was left unread on purpose, which only a plan may do
+	Problem  string // why it is unreadable, fit to be shown
+	Absent   bool   // the Problem is that there is no such file or tag
+	Pending  bool   // it is not known until apply, or is a file that the apply may write
+	Deferred bool   // it was left unread on purpose, which only a plan may do
+
+	// Awaits lists the resources in the plan that a pending source waits for, or else those that the namespace does.
+	Awaits []string
 }
 
 // Needs says what to read for the plan. It ignores in.Cluster. In flight it asks for that

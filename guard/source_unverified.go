@@ -18,8 +18,7 @@ func sourceUnverified(f *facts) []Finding {
 		switch _, known := p.target(); {
 		case known:
 		case p.source.Package != nil:
-			summary := fmt.Sprintf("the namespace of %s is not known until apply", p.label())
-			findings = append(findings, p.finding(Warn, summary, f.uncheckedCreate()))
+			findings = append(findings, f.pendingNamespace(p))
 		case p.source.Pending:
 			findings = append(findings, f.pendingSource(p))
 		default:
@@ -42,18 +41,29 @@ func (p *instance) renameRisk() string {
 	return fmt.Sprintf("If it holds another package than %q, the provider would deploy that one instead.", p.id().Name)
 }
 
+// pendingNamespace refuses a replacement that would be checked only after its delete.
+func (f *facts) pendingNamespace(p *instance) Finding {
+	summary := fmt.Sprintf("the namespace of %s is not known until apply", p.label())
+	if p.fate != deletedFirst || !f.CheckedAgain {
+		return p.finding(Warn, summary, f.uncheckedCreate())
+	}
+	return p.finding(blockIf(f.Applying), summary,
+		"The provider uninstalls the package first. If that namespace then turned out to be taken, nothing would be installed in its place.",
+		p.targetStep("namespace"))
+}
+
 func (f *facts) pendingSource(p *instance) Finding {
 	switch {
 	case f.final(p) && (p.managed() || f.InFlight != nil):
-		return p.finding(Block, p.pendingSummary(), p.renameRisk(), p.targetStep())
+		return p.finding(Block, p.pendingSummary(), p.renameRisk(), p.targetStep("source"))
 	case p.removes():
-		return p.finding(Warn, p.pendingSummary(), p.renameRisk()+" An apply of this plan will be refused.", p.targetStep())
+		return p.finding(Warn, p.pendingSummary(), p.renameRisk()+" An apply of this plan will be refused.", p.targetStep("source"))
 	case f.CheckedAgain:
 		return p.finding(Warn, p.pendingSummary(), checkedInFlight)
 	case p.managed():
-		return p.finding(Warn, p.pendingSummary(), p.renameRisk()+" The apply checks that when its turn comes, or refuses the plan if it cannot.", p.targetStep())
+		return p.finding(Warn, p.pendingSummary(), p.renameRisk()+" The apply checks that when its turn comes, or refuses the plan if it cannot.", p.targetStep("source"))
 	}
-	return p.finding(Warn, p.pendingSummary(), f.uncheckedCreate(), p.targetStep())
+	return p.finding(Warn, p.pendingSummary(), f.uncheckedCreate(), p.targetStep("source"))
 }
 
 func (f *facts) unreadSource(p *instance) Finding {
@@ -83,15 +93,16 @@ func (p *instance) pendingSummary() string {
 	return fmt.Sprintf("the source of %s%s is not known until apply: this plan changes %s", p.label(), p.shownSource(), strings.Join(p.source.Awaits, ", "))
 }
 
-func (p *instance) targetStep() Hint {
+// targetStep shows how to make an argument known.
+func (p *instance) targetStep(argument string) Hint {
 	if len(p.source.Awaits) == 0 {
-		return Hint{Text: "first apply what the source depends on with -target, then plan again"}
+		return Hint{Text: "first apply what the " + argument + " depends on with -target, then plan again"}
 	}
 	words := []string{"tf", "apply"}
 	for _, address := range p.source.Awaits {
 		words = append(words, "-target="+shellWord(address))
 	}
-	return Hint{Text: "first apply what the source depends on, then plan again:", Shell: strings.Join(words, " ")}
+	return Hint{Text: "first apply what the " + argument + " depends on, then plan again:", Shell: strings.Join(words, " ")}
 }
 
 // userinfo is the "user:password@" that someone may have put into a reference.

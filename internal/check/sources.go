@@ -52,7 +52,10 @@ func (v *Verifier) readSources(ctx context.Context, in guard.Input, deployments 
 	outcomes := v.reader.sources.ReadAll(ctx, slices.Collect(maps.Values(locations)), progress.done)
 	progress.stop()
 	for address, location := range locations {
-		sources[address] = sourceOf(outcomes[location], doubts[address])
+		source := sourceOf(outcomes[location], doubts[address])
+		resource, _ := tfconfig.ParseAddress(address)
+		source.Awaits = plan.Awaits(resource, "namespace")
+		sources[address] = source
 	}
 	return sources, pulls
 }
