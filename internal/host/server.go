@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"runtime"
 	"sync"
 	"syscall"
 
@@ -59,6 +60,11 @@ func serve(stdin, stdout, stderr *os.File) error {
 		return err
 	}
 	defer os.RemoveAll(o.Sockets) //nolint:errcheck // tf tries again
+	// Passing calls on is many small steps, and waking another thread for each costs
+	// more than the step. Only the judge has work to share out.
+	if !o.Job.Judged {
+		runtime.GOMAXPROCS(1)
+	}
 	s := &server{orders: o, stdin: stdin, log: plugin.NewLog(o.Env, stderr), gate: &gate{wrapped: o.Wrapped}}
 	proxies := make([]*proxy, len(o.Providers))
 	for i, p := range o.Providers {

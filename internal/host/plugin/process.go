@@ -89,32 +89,42 @@ func Start(ctx context.Context, l Launch) (*Process, error) {
 // run starts the executable. The channel gets the first line of its stdout,
 // which is empty if it ends without one.
 func (p *Process) run(log *Log) (<-chan string, error) {
-	stdout, stdoutWriter := io.Pipe()
-	stderr, stderrWriter := io.Pipe()
-	p.cmd.Stdout, p.cmd.Stderr = stdoutWriter, stderrWriter
-	p.cmd.WaitDelay = exitPatience // a child of the provider may keep its pipes open
+	stdout, stdoutErr := p.cmd.StdoutPipe()
+	// Not StderrPipe, which Wait would close before a panic had been read.
+	stderr, stderrWriter, stderrErr := os.Pipe()
+	if err := errors.Join(stdoutErr, stderrErr); err != nil {
+		return nil, err
+	}
+	defer stderrWriter.Close() //nolint:errcheck // the provider has its own by then
+	p.cmd.Stderr = stderrWriter
 	p.cmd.SysProcAttr = endWithParent()
 
+	logged := make(chan struct{})
+	go func() {
+		defer close(logged)
+		defer stderr.Close() //nolint:errcheck // only read
+		log.follow(p.name, stderr)
+	}()
 	started := make(chan error)
 	go func() {
+		defer close(p.exited)
 		// To the kernel the parent is a thread, so this one must last.
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
 		err := p.cmd.Start()
 		started <- err
-		if err == nil {
-			_ = p.cmd.Wait() // a provider that dies fails its calls, and its stderr says why
+		if err != nil {
+			return
 		}
-		_ = errors.Join(stdoutWriter.Close(), stderrWriter.Close())
+		_ = p.cmd.Wait() // a provider that dies fails its calls, and its stderr says why
+		// A child of the provider may keep the pipe open.
+		_ = stderr.SetReadDeadline(time.Now().Add(exitPatience))
+		<-logged
 	}()
 	if err := <-started; err != nil {
 		return nil, err
 	}
 
-	go func() {
-		defer close(p.exited)
-		log.follow(p.name, stderr)
-	}()
 	lines := make(chan string, 1)
 	go func() {
 		line, _ := bufio.NewReader(stdout).ReadString('\n')
