@@ -10,6 +10,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/hashicorp/terraform-exec/tfexec"
+
 	"github.com/tapguard/tapguard/guard"
 	"github.com/tapguard/tapguard/internal/engine"
 	"github.com/tapguard/tapguard/internal/tfconfig"
@@ -151,8 +153,8 @@ func (h *Host) checkAllowed(address string) error {
 }
 
 // usersProviders returns the entries of the user's own TF_REATTACH_PROVIDERS.
-func (h *Host) usersProviders() (map[string]json.RawMessage, error) {
-	var entries map[string]json.RawMessage
+func (h *Host) usersProviders() (tfexec.ReattachInfo, error) {
+	var entries tfexec.ReattachInfo
 	text := h.Env.Get(reattachVariable)
 	if text == "" {
 		return entries, nil

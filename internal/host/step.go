@@ -14,8 +14,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/hashicorp/terraform-exec/tfexec"
+
 	"github.com/tapguard/tapguard/guard"
-	"github.com/tapguard/tapguard/internal/host/plugin"
 	"github.com/tapguard/tapguard/internal/process"
 )
 
@@ -171,29 +172,22 @@ func listen(path string) (*os.File, error) {
 	return file, errors.Join(err, listener.Close())
 }
 
-// A reattachment is an entry of TF_REATTACH_PROVIDERS.
-type reattachment struct {
-	Protocol        string
-	ProtocolVersion plugin.Protocol
-	Pid             int
-	// Without Test the engine takes the protocol for 5, and kills Pid when it
-	// has finished with its first connection.
-	Test bool
-	Addr struct{ Network, String string }
-}
-
 func (s *Step) reattachSetting() (string, error) {
 	users, err := s.host.usersProviders()
 	if err != nil {
 		return "", err
 	}
-	entries := map[string]json.RawMessage{}
+	entries := tfexec.ReattachInfo{}
 	maps.Copy(entries, users)
 	for i, p := range s.providers {
-		entry := reattachment{Protocol: "grpc", ProtocolVersion: p.Profile.Protocol, Pid: s.cmd.Process.Pid, Test: true}
-		entry.Addr.Network, entry.Addr.String = "unix", s.socket(i)
-		if entries[p.Address], err = json.Marshal(entry); err != nil {
-			return "", err
+		entries[p.Address] = tfexec.ReattachConfig{
+			Protocol:        "grpc",
+			ProtocolVersion: int(p.Profile.Protocol),
+			Addr:            tfexec.ReattachConfigAddr{Network: "unix", String: s.socket(i)},
+			Pid:             s.cmd.Process.Pid,
+			// Without this the engine takes the protocol for 5, and kills Pid when it
+			// has finished with its first connection.
+			Test: true,
 		}
 	}
 	text, err := json.Marshal(entries)
