@@ -15,6 +15,8 @@ import (
 // Variables are among those, because it would reorder -var and -var-file, and so
 // change which value wins. Its Show is not used: that starts the engine once more
 // to ask for its version, and takes no variables, which an encrypted plan needs.
+// Hosted providers are named in its ReattachInfo, but through [Env.Lend] and not its
+// option, since every step needs them and an engine in a provisioner must not get them.
 type Apply struct {
 	Plan  string
 	Flags Flags

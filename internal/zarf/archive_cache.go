@@ -39,11 +39,11 @@ func (c *archiveCache) read(ctx context.Context, path string) (Contents, error) 
 	if err != nil {
 		return Contents{}, err
 	}
-	key := before.key()
+	key := cache.NewKey(cacheFormat, fmt.Sprint(before))
 	if contents, ok := c.seen.Load(key); ok {
 		return contents.(Contents), nil
 	}
-	if before.size >= worthKeeping {
+	if before.Size >= worthKeeping {
 		var contents Contents
 		entry, _ := cache.Get(key) // a miss is not JSON either
 		if err := json.Unmarshal(entry, &contents); err == nil {
@@ -51,17 +51,17 @@ func (c *archiveCache) read(ctx context.Context, path string) (Contents, error) 
 		}
 	}
 
-	settled := before.settled(time.Now())
-	contents, err := scanArchive(ctx, io.NewSectionReader(file, 0, before.size))
+	settled := before.Settled(time.Now())
+	contents, err := scanArchive(ctx, io.NewSectionReader(file, 0, before.Size))
 	if err != nil {
 		return Contents{}, err
 	}
-	if after, err := fingerprintOf(file); err != nil || after.size != before.size || after.modified != before.modified {
+	if after, err := fingerprintOf(file); err != nil || after.Size != before.Size || after.Modified != before.Modified {
 		return Contents{}, errors.New("the file changed while it was being read")
 	}
 	if settled {
 		c.seen.Store(key, contents)
-		if entry, err := json.Marshal(contents); err == nil && before.size >= worthKeeping {
+		if entry, err := json.Marshal(contents); err == nil && before.Size >= worthKeeping {
 			cache.Put(key, entry)
 		}
 	}
@@ -78,31 +78,13 @@ func fileError(err error) error {
 	return fmt.Errorf("the file cannot be opened: %w", err)
 }
 
-type fingerprint struct {
-	inode             string // with its device
-	size              int64
-	modified, changed unix.Timespec
-}
-
-func fingerprintOf(file *os.File) (fingerprint, error) {
+func fingerprintOf(file *os.File) (cache.Fingerprint, error) {
 	var st unix.Stat_t
 	if err := unix.Fstat(int(file.Fd()), &st); err != nil {
-		return fingerprint{}, fileError(err)
+		return cache.Fingerprint{}, fileError(err)
 	}
 	if st.Mode&unix.S_IFMT != unix.S_IFREG {
-		return fingerprint{}, errors.New("it is not a regular file")
+		return cache.Fingerprint{}, errors.New("it is not a regular file")
 	}
-	return fingerprint{fmt.Sprintf("%d:%d", st.Dev, st.Ino), st.Size, st.Mtim, st.Ctim}, nil
-}
-
-func (f fingerprint) key() cache.Key { return cache.NewKey(cacheFormat, fmt.Sprint(f)) }
-
-// settled reports whether the file system's clock has ticked since the last
-// change. Until it has, another write could leave the fingerprint as it is.
-func (f fingerprint) settled(now time.Time) bool {
-	tick := 50 * time.Millisecond
-	if f.changed.Nsec == 0 {
-		tick = 2 * time.Second // it keeps whole seconds, at best
-	}
-	return now.Sub(time.Unix(f.changed.Unix())) > tick
+	return cache.FingerprintOf(&st), nil
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/tapguard/tapguard/internal/process"
+	"github.com/tapguard/tapguard/test/bed"
 )
 
 // These tests hold a hosted provider to what the engine promises of its own.
@@ -201,12 +202,11 @@ func TestNothingOutlivesTheRun(t *testing.T) {
 func TestProvidersDoNotPileUpInATest(t *testing.T) {
 	forEngines(t, currentEngines, func(s *site) {
 		const runs = 6
-		s.write("main.tftest.hcl", func() (text string) {
-			for i := range runs {
-				text += fmt.Sprintf("run \"r%d\" {\n  command = plan\n}\n", i)
-			}
-			return text
-		}())
+		var test strings.Builder
+		for i := range runs {
+			fmt.Fprintf(&test, "run \"r%d\" {\n  command = plan\n}\n", i)
+		}
+		s.write("main.tftest.hcl", test.String())
 		s.hosted(reads("count", `ps -A -o ppid= -o pid= | grep -c "^ *$(echo $(ps -o ppid= -p $PPID)) " >> counts`))
 		s.run(0, s.tf, "test")
 		counts := strings.Fields(s.read("counts"))
@@ -302,5 +302,46 @@ func TestEngineBehindAScript(t *testing.T) {
 		if !s.ranInRealDir() || s.read("env") != "fetched/\n" {
 			s.Errorf("it ran in %s with %s", s.read("../dir"), s.read("env"))
 		}
+	})
+}
+
+// startProvider starts the shell provider in the temporary directory, as a user
+// who debugs it would, and returns the value for TF_REATTACH_PROVIDERS.
+func (s *site) startProvider() string {
+	provider := s.command(must(os.Executable())(s.T))
+	provider.Dir = s.tmp
+	provider.Env = append(provider.Env, "TF_PLUGIN_MAGIC_COOKIE=1", debugVariable+"=1")
+	provider.Stdout = must(os.Create(s.path("../output")))(s.T)
+	s.check(provider.Start())
+	s.Cleanup(func() { _ = provider.Wait() }) // the test's end has killed it
+	s.awaitOutput("}'")
+	_, quoted, _ := strings.Cut(s.read("../output"), "TF_REATTACH_PROVIDERS='")
+	reattach, _, _ := strings.Cut(quoted, "'")
+	return reattach
+}
+
+func TestUsersOwnProviderIsKept(t *testing.T) {
+	forEngines(t, []string{"tofu"}, func(s *site) {
+		s.check(bed.MirrorStock(s.path("../mirror")))
+		s.hosted(s.notesDir() + "data \"external\" \"dir\" {\n  program = [\"sh\", \"-c\", \"pwd -P > ../hosted; echo {}\"]\n}\n")
+		reattach := s.startProvider()
+		_, stderr := s.run(0, "env", "TF_REATTACH_PROVIDERS="+reattach, s.tf, "plan")
+		if s.read("../dir") != s.tmp+"\n" || s.read("../hosted") != s.work+"\n" || strings.Contains(stderr, "warning") {
+			s.Errorf("the user's ran in %s, and the other in %s\n%s", s.read("../dir"), s.read("../hosted"), stderr)
+		}
+	})
+}
+
+func TestProvisionersUnderTestAreAnnounced(t *testing.T) {
+	forEngines(t, []string{"tofu"}, func(s *site) {
+		const warning = "provisioners run in the shadow"
+		s.write("main.tftest.hcl", "run \"once\" {}\n")
+		s.hosted("# No local-exec here.\n")
+		if _, stderr := s.run(0, s.tf, "test"); strings.Contains(stderr, warning) {
+			s.Error(stderr)
+		}
+		s.write("more.tf", "resource \"terraform_data\" \"more\" {\n  provisioner \"local-exec\" {\n    command = \"true\"\n  }\n}\n")
+		_, stderr := s.run(0, s.tf, "test")
+		s.contains(stderr, warning)
 	})
 }

@@ -119,15 +119,7 @@ func TestReattachedProviderHasNoVersion(t *testing.T) {
 	forEngines(t, currentEngines, func(s *site) {
 		s.write("main.tf", usesShell)
 		s.run(0, s.tf, "init")
-		provider := s.command(must(os.Executable())(s.T))
-		provider.Env = append(provider.Env, "TF_PLUGIN_MAGIC_COOKIE=1", debugVariable+"=1")
-		provider.Stdout = must(os.Create(s.path("../output")))(s.T)
-		s.check(provider.Start())
-		defer provider.Wait()         //nolint:errcheck // it is killed
-		defer provider.Process.Kill() //nolint:errcheck // see above
-		s.awaitOutput("}'")
-		_, reattach, _ := strings.Cut(s.read("../output"), "TF_REATTACH_PROVIDERS='")
-		reattach, _, _ = strings.Cut(reattach, "'")
+		reattach := s.startProvider()
 		s.env = append(s.env, "TF_REATTACH_PROVIDERS="+strings.Replace(reattach, "registry.opentofu.org/", "", 1))
 		s.addsVersions(`{"SHELL":null}`, "providers", "schema", "-json")
 	})
