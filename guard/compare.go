@@ -28,7 +28,8 @@ func render(source Source, id ID, arguments argument, components, undecided []v1
 		return r
 	}
 	in, refusals := arguments.inputs()
-	in.Components, in.Undecided = components, undecided
+	in.Components = components
+	in.Undecided = undecided
 	r.Deployment = values.Deploy(source.Package, source.Files.text, in)
 	r.Failures = append(r.Failures, refusals...)
 	return r
@@ -50,7 +51,8 @@ func (r rendering) against(release Release, live LiveRelease) (differences []val
 		if given.Values == nil {
 			return againstManifest(given, live)
 		}
-		after, problem = values.Upgraded(after, given.Values), cmp.Or(given.Problem, problem)
+		after = values.Upgraded(after, given.Values)
+		problem = cmp.Or(given.Problem, problem)
 	}
 	return values.Diff(before, after), problem
 }

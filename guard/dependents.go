@@ -86,7 +86,8 @@ func (p *instance) dependentsHints() []Hint {
 func (f *facts) definitions(p *instance) (kinds []values.Kind, unread []string) {
 	for _, release := range p.uninstalled() {
 		defined, problem := readManifest(f, release, values.Defines)
-		kinds, unread = append(kinds, defined...), append(unread, problem...)
+		kinds = append(kinds, defined...)
+		unread = append(unread, problem...)
 	}
 	return kinds, unread
 }

@@ -2,6 +2,9 @@ package guard
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
 
 	"github.com/hashicorp/go-version"
 )
@@ -13,13 +16,39 @@ func downgrade(f *facts) []Finding {
 		if !p.redeploys() || !p.sound() || p.source.Package == nil || p.renames() {
 			continue
 		}
-		from, fromErr := version.NewVersion(p.record.Data.Metadata.Version)
-		to, toErr := version.NewVersion(p.source.Package.Metadata.Version)
-		if fromErr == nil && toErr == nil && to.LessThan(from) {
+		from, to := p.record.Data.Metadata.Version, p.source.Package.Metadata.Version
+		if older(to, from) {
 			findings = append(findings, p.finding(Warn,
-				fmt.Sprintf("%s would take package %q back from %s to %s", p.label(), p.id(), from.Original(), to.Original()),
+				fmt.Sprintf("%s would take package %q back from %s to %s", p.label(), p.id(), from, to),
 				"The older version may not read what the newer one has stored."))
 		}
 	}
 	return findings
+}
+
+var (
+	// counted matches the start of a suffix such as "uds.3-upstream" or "rc1".
+	counted = regexp.MustCompile(`^([a-z]+)\.?(\d+)`)
+	// early matches a suffix that comes before the release itself.
+	early = regexp.MustCompile(`^(alpha|beta|rc)(\b|\d)`)
+)
+
+// older reports whether version a comes before b. Semantic versioning would also order the suffixes,
+// but in UDS those are mostly a flavor, as in 1.0.0-upstream, or count repackagings, as in 1.0.0-uds.3.
+func older(a, b string) bool {
+	x, xErr := version.NewVersion(a)
+	y, yErr := version.NewVersion(b)
+	if xErr != nil || yErr != nil {
+		return false
+	}
+	if order := slices.Compare(x.Segments64(), y.Segments64()); order != 0 {
+		return order < 0
+	}
+	xCount, yCount := counted.FindStringSubmatch(x.Prerelease()), counted.FindStringSubmatch(y.Prerelease())
+	if xCount != nil && yCount != nil && xCount[1] == yCount[1] {
+		m, _ := strconv.Atoi(xCount[2]) // too large a count is the largest int
+		n, _ := strconv.Atoi(yCount[2])
+		return m < n
+	}
+	return early.MatchString(x.Prerelease()) && (!early.MatchString(y.Prerelease()) || x.LessThan(y))
 }

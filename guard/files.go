@@ -33,14 +33,14 @@ type File struct {
 
 // text returns a file's text, or an error that is worded to follow its name.
 func (f *Files) text(name string) ([]byte, error) {
-	if file, ok := f.ByName[name]; ok && file.Problem != "" {
-		return nil, errors.New(file.Problem)
-	} else if ok {
-		return file.Text, nil
-	}
+	file, exists := f.ByName[name]
 	component, _, inComponent := strings.Cut(name, "/")
 	problem, looked := f.Components[component]
 	switch {
+	case file.Problem != "":
+		return nil, errors.New(file.Problem)
+	case exists:
+		return file.Text, nil
 	case !inComponent:
 		return nil, fs.ErrNotExist
 	case !looked:

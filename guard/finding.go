@@ -42,6 +42,7 @@ type Finding struct {
 	At        Position
 
 	partner string // a second address that the finding is about, which a waiver may name instead
+	futile  bool   // the apply would fail under a waiver, so none is offered
 }
 
 // An Effect is what a change would do to one record or Helm release.

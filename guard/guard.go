@@ -5,13 +5,16 @@
 // counts as unreadable, so a forgotten read is a refusal and never a pass.
 //
 // A caller that also reads what [NeedsFurther] asks for, Helm's releases and the
-// sources' small files, has the workload judged too. Check works out each
-// release's fate (outcome.go) and values (compare.go) once, and both the
-// [Preview] and the checks are drawn from that.
+// sources' small files, has the workload judged too, and gets a [Preview] of it.
 //
 // What could not be read blocks, with one exception: a source or a cluster that
 // the apply may yet create only warns. A caller that can stand between the engine
 // and the provider closes that gap by calling Check again for each [Change].
+//
+// Inside, a check goes through three stages. The facts join each package in the
+// plan with its source and its record (facts.go, instance.go). The outcomes say
+// what becomes of each Helm release (outcome.go) and its values (compare.go).
+// Then each check, in a file of its name, reads those two and changes neither.
 package guard
 
 import (

@@ -205,8 +205,9 @@ func (f *facts) giverOf(r *Record, c claim) *instance {
 	if _, known := giver.target(); !known || giver.componentsUnknown() || giver.claimsRelease(release) {
 		return nil
 	}
-	// Zarf goes on listing a release for as long as its component is deployed.
-	stillListed := slices.Contains(r.releasesOf(func(name string) bool { return hasComponent(giver.components, name) }), release)
+	// Zarf writes the record anew at the first component that needs a cluster, and carries over what that one had.
+	first := slices.IndexFunc(giver.components, v1alpha1.ZarfComponent.RequiresCluster)
+	stillListed := first >= 0 && slices.Contains(r.releasesOf(func(name string) bool { return name == giver.components[first].Name }), release)
 	// Raw manifests that are left running are in the way, since the heir has them in a release of another name.
 	if slices.Contains(giver.uninstalled(), release) || release == c.Release && !stillListed {
 		return giver

@@ -76,6 +76,7 @@ func (v *overlap) finding(p *instance) Finding {
 		finding.partner = v.planned.address
 	default:
 		finding = p.finding(Block, fmt.Sprintf("%s would take over %s of package %q", p.label(), what, v.id), v.detail(p), v.hints(p)...)
+		finding.futile = v.refusedByHelm(p)
 		if finding.Deployed == "" {
 			finding.Deployed = v.id.Name
 		}
@@ -121,12 +122,20 @@ func (v *overlap) detail(p *instance) string {
 		return fmt.Sprintf("%s deletes that package, but not first, so it can uninstall what was just deployed.", v.remover.label())
 	}
 	detail := "Two records would own one workload. Uninstalling either package would remove it, and no plan would show that."
-	for i, c := range v.claims {
-		if c.Release != v.releases[i] && v.certain(p, i) {
-			return detail + " Helm would also refuse the raw manifests' objects, which belong to another release, so the apply would fail halfway."
-		}
+	if v.refusedByHelm(p) {
+		detail += " Helm would also refuse the raw manifests' objects, which belong to another release, so the apply would fail halfway."
 	}
 	return detail
+}
+
+// refusedByHelm reports whether p has raw manifests that the other package is sure to hold, in a release of another name.
+func (v *overlap) refusedByHelm(p *instance) bool {
+	for i, c := range v.claims {
+		if c.Release != v.releases[i] && v.certain(p, i) {
+			return v.giver == nil && v.remover == nil
+		}
+	}
+	return false
 }
 
 func (v *overlap) hints(p *instance) []Hint {
@@ -142,6 +151,6 @@ func (v *overlap) hints(p *instance) []Hint {
 	}
 	return []Hint{
 		{Text: fmt.Sprintf("to leave %q as it is, take %s out of the configuration%s", v.id, p.address, p.orOwnNamespace("it"))},
-		{Text: "if that is the same package under an alias, docs/adoption.md says how to migrate it"},
+		{Text: "if that is the same package under an alias, tf guard handover prints a script that migrates it"},
 	}
 }

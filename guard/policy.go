@@ -71,7 +71,7 @@ func (p Policy) enforce(f Finding) Finding {
 func (f *facts) waive(finding Finding) Finding {
 	if w := f.waiverFor(finding); w != nil {
 		finding.Severity, finding.Waiver, finding.Hints = Waived, w, nil
-	} else if finding.Severity == Block {
+	} else if finding.Severity == Block && !finding.futile {
 		var blocks strings.Builder
 		for _, address := range f.addressesOf(finding) {
 			fmt.Fprintf(&blocks, "  allow %s {\n    address = %s\n    reason  = \"Say why this is safe.\"\n  }\n", hclString(finding.Check), hclString(address))

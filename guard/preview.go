@@ -95,7 +95,8 @@ func (f *facts) preview(p *instance) Preview {
 		}
 		change := ReleaseChange{Release: o.String(), Action: o.action, Component: o.component}
 		if o.deploys() {
-			change.Values, change.Problem = screen.show(o.differences), o.problem()
+			change.Values = screen.show(o.differences)
+			change.Problem = o.problem()
 		}
 		v.Releases = append(v.Releases, change)
 	}

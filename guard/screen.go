@@ -103,15 +103,18 @@ func (s *screen) hideLeaf(leaf any) {
 // hide goes by line, since YAML can indent or fold the lines of a value.
 func (s *screen) hide(secret string) {
 	for line := range strings.Lines(secret) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			s.secrets = append(s.secrets, line)
 		}
 	}
 }
 
-// leaks reports whether JSON text spells a secret. One of a few characters counts only as the whole value.
+// short is the length below which a secret is too likely to be part of other words by chance.
+const short = 4
+
+// leaks reports whether JSON text spells a secret. A short one counts only as the whole value.
 func (s screen) leaks(text string) bool {
-	const short = 4
 	return slices.ContainsFunc(s.secrets, func(secret string) bool {
 		escaped := values.Of(secret).JSON()
 		escaped = escaped[1 : len(escaped)-1]
@@ -123,7 +126,7 @@ func (s screen) leaks(text string) bool {
 func (s screen) path(d values.Difference) string {
 	path := slices.Clone(d.Path)
 	for i, key := range path {
-		if d.After == nil && s.leaks(values.Of(key).JSON()) && !secretName().MatchString(key) {
+		if d.After == nil && len(key) >= short && s.leaks(values.Of(key).JSON()) && !secretName().MatchString(key) {
 			path[i] = hidden
 		}
 	}

@@ -105,7 +105,8 @@ func (o ownership) takenOver(f *facts, p *instance) []Finding {
 				continue
 			}
 			v := found.add(r.Secret, r.ID(), c, c.under(r.Name))
-			v.record, v.giver = r, f.giverOf(r, c)
+			v.record = r
+			v.giver = f.giverOf(r, c)
 			// A remover at another address that installs the release again does not free it.
 			if remover := o.removers[r]; remover == p || !slices.Contains(o.claimants[c.Release], remover) {
 				v.remover = remover

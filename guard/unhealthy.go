@@ -22,7 +22,8 @@ func unhealthy(f *facts) []Finding {
 			"The record ends at that component. A delete would leave the releases of the later ones running, and the plan shows no sign of it.",
 			Hint{Text: "mend the cause, and deploy the package again: any change to the resource but one to timeouts does that"})
 		if p.fate == updated {
-			finding.Detail, finding.Hints = "The record ends at that component. This update deploys it again, and mends the record if it succeeds.", nil
+			finding.Detail = "The record ends at that component. This update deploys it again, and mends the record if it succeeds."
+			finding.Hints = nil
 		}
 		for _, o := range p.outcomes {
 			if o.action == Orphan && p.removes() {

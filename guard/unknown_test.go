@@ -124,7 +124,7 @@ func TestInFlight(t *testing.T) {
 		{name: "its own finding", changes: beside, cluster: list(aliasPodinfo), with: []option{inFlight("p")}, want: list("block shared-release p")},
 		{name: "another's finding, and waiver", changes: beside, cluster: list(aliasPodinfo), with: []option{inFlight("o"), waived}},
 		{name: "a finding on both", changes: twice, with: []option{inFlight("a")}, want: list("block duplicate-identity b")},
-		{name: "a waiver for one of two", changes: beside, cluster: list(aliasPodinfo), with: []option{either, waived},
+		{name: "a waiver for one of two", changes: beside, cluster: list(aliasPodinfo), with: []option{either, waived, anotherBuild},
 			want: list("block shared-release p"), says: list(`address = "uds_package.o"`)},
 		{name: "a waiver for both", changes: beside, cluster: list(aliasPodinfo), with: []option{either, waived, waiving("shared-release", "uds_package.o")},
 			want: list("waived shared-release p")},

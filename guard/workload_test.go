@@ -49,6 +49,9 @@ func valuesFile(file guard.File) option {
 	return func(in *guard.Input) { in.Sources["uds_package.p"].Files.ByName["chart/values/podinfo-1.0.0-0"] = file }
 }
 
+// anotherBuild makes the first record one of another build, so that its raw manifests need not be the source's.
+func anotherBuild(in *guard.Input) { in.Cluster.Records[0].Data.Metadata.AggregateChecksum = "other" }
+
 func enforcing(check string) option {
 	return func(in *guard.Input) { in.Policy.Enforce = list(check) }
 }
@@ -200,6 +203,16 @@ func TestAComponentThatIsUninstalledCanBeTakenOverOnlyAfterwards(t *testing.T) {
 	})
 }
 
+func TestAReleaseThatStaysInTheRecordIsBlockedOnlyOnce(t *testing.T) {
+	moved := func(in *guard.Input) { in.Sources["uds_package.p"].Package.Components[0].Charts[0].Namespace = "new" }
+	movedEarlier := func(in *guard.Input) { in.Cluster.Records[0].Data.Components[0].Charts[0].Namespace = "new" }
+	upgrade := plan(update("p", "podinfo", "podinfo-2.0.0"))
+	run(t, []scenario{
+		{name: "now", changes: upgrade, cluster: list(podinfo), with: []option{moved}, want: list("block component-dropped p")},
+		{name: "earlier", changes: upgrade, cluster: list(podinfo), with: []option{moved, movedEarlier}, want: list("warn component-dropped p")},
+	})
+}
+
 func TestDeployWouldFail(t *testing.T) {
 	fresh := func() change { return create("p", "podinfo-1.0.0") }
 	edited := func(edit func(*v1alpha1.ZarfPackage)) []option {
@@ -228,6 +241,14 @@ func TestTheNamespaceHintIsGivenOnlyWhereZarfTakesAnOverride(t *testing.T) {
 	})
 }
 
+func TestNoWaiverIsOfferedThatHelmWouldDefeat(t *testing.T) {
+	fresh, refused := plan(create("p", "podinfo-1.0.0")), list("block shared-release p")
+	run(t, []scenario{
+		{name: "the same raw manifests", changes: fresh, cluster: list(aliasPodinfo), want: refused, says: list("fail halfway"), saysNot: list("waiver")},
+		{name: "perhaps others", changes: fresh, cluster: list(aliasPodinfo), with: []option{anotherBuild}, want: refused, says: list("waiver")},
+	})
+}
+
 func TestUnsigned(t *testing.T) {
 	off := attributes{"verify": false}
 	enforced := []option{enforcing("unsigned")}
@@ -244,6 +265,8 @@ func TestUnsigned(t *testing.T) {
 func TestDowngrade(t *testing.T) {
 	for versions, lower := range map[[2]string]bool{
 		{"1.10.0", "1.9.0"}: true, {"v0.82.0", "v0.81.1"}: true, {"1.0.0-uds.10", "1.0.0-uds.9"}: true,
+		{"1.0.0", "1.0.0-rc.1"}: true, {"1.0.0-rc.1", "1.0.0-beta.2"}: true, {"1.0.0-rc.1", "1.0.0"}: false, {"1.2.0", "1.2.0-uds.0"}: false,
+		{"0.50.0-upstream", "0.50.0-registry1"}: false, {"1.2.0-uds.3-unicorn", "1.2.0-uds.3-registry1"}: false,
 		{"1.9.0", "1.10.0"}: false, {"1.0.0", "1.0.0+b"}: false, {"main", "1.0.0"}: false, {"1.0.0", ""}: false,
 	} {
 		in := scenario{changes: plan(update("p", "podinfo", "podinfo-2.0.0")), cluster: list(podinfo)}.input(t)

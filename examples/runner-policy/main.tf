@@ -1,5 +1,5 @@
 resource "uds_package" "base" {
-  source = "pk/other-1.0.0.tar.zst"
+  source = "pk/signed-1.0.0.tar.zst"
 }
 
 module "app" {

@@ -107,7 +107,8 @@ func (d *deployer) setValues() {
 	var err error
 	d.values, err = d.defaultValues()
 	if err != nil {
-		d.values, d.valuesProblem = UnknownMap(), "the package's values.yaml "+err.Error()
+		d.values = UnknownMap()
+		d.valuesProblem = "the package's values.yaml " + err.Error()
 	}
 	d.values.merge(d.in.Values.clone())
 	d.checkExposed()
@@ -198,7 +199,8 @@ func (d *deployer) chart(component string, chart v1alpha1.ZarfChart) Release {
 		stored := path.Join(component, "values", fmt.Sprintf("%s-%d", standardName(chart), i))
 		t, err := d.valuesFile(stored, i >= len(chart.ValuesFiles))
 		if err != nil {
-			t, r.Problem = UnknownMap(), fmt.Sprintf("values file %s of chart %s %v", written, chart.Name, err)
+			t = UnknownMap()
+			r.Problem = fmt.Sprintf("values file %s of chart %s %v", written, chart.Name, err)
 		}
 		if errors.Is(err, errSyntax) || errors.Is(err, errNoMap) {
 			d.fail("with its variables filled in, %s", r.Problem)

@@ -55,7 +55,8 @@ func (d *deployer) manifest(component string, m v1alpha1.ZarfManifest) Release {
 			objects, err = d.manifestFile(raw, m.IsTemplate() && i < len(m.Files))
 		}
 		if err != nil {
-			objects, r.Problem = []Object{{UnknownLeaf()}}, fmt.Sprintf("file %s of manifest %s %v", name, m.Name, err)
+			objects = []Object{{UnknownLeaf()}}
+			r.Problem = fmt.Sprintf("file %s of manifest %s %v", name, m.Name, err)
 		}
 		r.Objects = append(r.Objects, objects...)
 	}

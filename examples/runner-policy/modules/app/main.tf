@@ -1,4 +1,5 @@
 resource "uds_package" "app" {
-  source                 = "pk/podinfo-1.0.0.tar.zst"
+  source                 = "pk/signed-1.0.0.tar.zst"
+  namespace              = "app"
   signature_verification = { verify = false }
 }
