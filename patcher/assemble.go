@@ -49,7 +49,7 @@ func (m *module) assemble() (files []Patched, blocks int) {
 		}
 	})
 	if len(created) > 0 {
-		files = append(files, m.createdFile(created))
+		files = slices.Concat(files, []Patched{m.createdFile(created)})
 	}
 	return files, blocks
 }

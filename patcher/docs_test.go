@@ -27,7 +27,8 @@ func TestManual(t *testing.T) {
 		case language == "hcl":
 			p["tap.hcl"] = text
 		default:
-			if shown++; changedLines(t, p) != text {
+			shown++
+			if changedLines(t, p) != text {
 				t.Errorf("%sgives:\n%swhere the page has:\n%s", p["tap.hcl"], changedLines(t, p), text)
 			}
 		}

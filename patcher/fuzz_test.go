@@ -69,7 +69,7 @@ func TestLikelyPaths(t *testing.T) {
 		path := func() string {
 			return pick(g, "", "/a", "/o", "/j", "/rule", "/lifecycle", "/provisioner", "/dynamic", "/*", "/new") +
 				pick(g, "", "/0", "/0", "/1", "/-1", "/-", "/*", "/b=1", "/n=1", "/k", "/~1", "/rule") +
-				pick(g, "", "", "", "/0", "/c", "/n", "/*", "/ignore_changes", "/precondition", "/c/-", "/m/0/x")
+				pick(g, "", "", "", "/0", "/c", "/n", "/*", "/ignore_changes", "/precondition", "/c/-", "/m/0/x", "/@for_each")
 		}
 		tryPaths(t, path(), path(), uint8(seed))
 	}
@@ -116,7 +116,8 @@ func FuzzTextStaysText(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if text = cty.NormalizeString(text); !utf8.ValidString(text) || cty.NormalizeString("$"+text+"{") != "$"+text+"{" {
+		text = cty.NormalizeString(text)
+		if !utf8.ValidString(text) || cty.NormalizeString("$"+text+"{") != "$"+text+"{" {
 			return
 		}
 		rules, diags := patcher.Parse([]patcher.File{{Name: "tap.hcl", Text: []byte(ruleOf(
@@ -131,7 +132,8 @@ func FuzzTextStaysText(f *testing.F) {
 		})
 		for name, config := range map[string]string{"main.tf": `resource "t" "x" {}`, "main.tf.json": `{"resource": {"t": {"x": {}}}}`} {
 			result, more := rules.Apply(project{name: config}.modules())
-			if diags = diags.Extend(more); diags != nil {
+			diags = diags.Extend(more)
+			if diags != nil {
 				t.Fatal(diags)
 			}
 			want := []any{text, "$" + text + "{", text + "{\n", map[string]any{text: text}}

@@ -162,7 +162,8 @@ func evaluate(t testing.TB, name, text string, v cty.Value) any {
 	t.Helper()
 	file, diags := parse(name, text)
 	content, more := file.Body.Content(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "resource", LabelNames: []string{"type", "name"}}}})
-	if diags = diags.Extend(more); diags.HasErrors() {
+	diags = diags.Extend(more)
+	if diags.HasErrors() {
 		t.Fatalf("%s\n%s", diags, text)
 	}
 	attrs, _ := content.Blocks[0].Body.JustAttributes()

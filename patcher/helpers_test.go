@@ -160,13 +160,15 @@ func checkChanges(t testing.TB, original string, f patcher.Patched) {
 	before, after := slices.Collect(strings.Lines(original)), slices.Collect(strings.Lines(string(f.Text)))
 	kept := len(before)
 	for _, c := range f.Changes {
-		if kept -= c.OldLines; len(c.By) == 0 {
+		kept -= c.OldLines
+		if len(c.By) == 0 {
 			t.Fatalf("no operation accounts for %+v in:\n%s", c, f.Text)
 		}
 	}
 	for i, line := range after {
 		if at, by := f.Origin(i + 1); by == nil {
-			if kept--; at > len(before) || before[at-1] != line {
+			kept--
+			if at > len(before) || before[at-1] != line {
 				t.Fatalf("line %d is not line %d of the original:\n%s\n%s", i+1, at, f.Text, original)
 			}
 		}

@@ -70,7 +70,8 @@ func TestOperationsEqualJSONPatch(t *testing.T) {
 			operations = append(operations, g.asRule(op, path, from, value, exists(data, path)))
 			data, steps = unmarshal(t, next), append(steps, step)
 		}
-		if applied += len(steps); len(steps) == 0 {
+		applied += len(steps)
+		if len(steps) == 0 {
 			continue
 		}
 		for _, rules := range []string{ruleOf(operations...), ruleOf(operation("json_patch", "file", `"patch.json"`))} {
@@ -117,7 +118,8 @@ func mergePatch(target, patch any) any {
 		merged = map[string]any{}
 	}
 	for key, change := range changes {
-		if merged[key] = mergePatch(merged[key], change); change == nil {
+		merged[key] = mergePatch(merged[key], change)
+		if change == nil {
 			delete(merged, key)
 		}
 	}

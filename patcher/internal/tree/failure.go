@@ -9,7 +9,7 @@ import (
 
 // A Failure is why an operation cannot apply to a block. It never quotes a value,
 // which could be a secret or come from the environment.
-type Failure struct{ Summary, Detail string }
+type Failure struct{ Summary, Detail string } //nolint:errname // it is reported as a warning too
 
 func (f *Failure) Error() string { return f.Detail }
 
