@@ -17,6 +17,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tapguard/tapguard/guard"
 	"github.com/tapguard/tapguard/internal/adopt/bundle"
@@ -73,6 +74,7 @@ type Outcome struct {
 	Version string
 	Address string // empty if it was left out
 	Reason  string // why it was left out
+	Command string // the way to take it over after all, if there is one
 
 	resource *resource
 }
@@ -144,6 +146,7 @@ func (t *translator) adopt(d *deployment) (Outcome, error) {
 	r, err := t.importOf(d)
 	if obstacle, ok := errors.AsType[*obstacleError](err); ok {
 		outcome.Reason = obstacle.reason
+		outcome.Command = obstacle.command
 		t.leaveOut(d)
 		return outcome, nil
 	}
@@ -162,24 +165,28 @@ func (t *translator) importOf(d *deployment) (*resource, error) {
 		return nil, obstacle("%s manages it already", address)
 	}
 	if moved, found := d.movedChart(); found {
-		return nil, obstacle("%s puts a chart in a namespace of its own, which uds_package cannot say. Keep deploying it with UDS CLI", moved)
+		return nil, obstacle("%s puts a chart in a namespace of its own, which uds_package cannot say; keep it with UDS CLI", moved)
 	}
 	if d.isAlias() {
-		return nil, obstacle("it is package %q under an alias, which uds_package cannot say. To take it over, see: %s",
-			d.definition().Metadata.Name, t.handoverCommand(d))
+		reason := fmt.Sprintf("it is package %q under an alias, which uds_package cannot say", d.canonical().Name)
+		return nil, &obstacleError{reason, t.handoverCommand(d)}
 	}
 	return t.translate(d, t.importInto(d))
 }
 
 // An obstacleError is something that a uds_package cannot say. It costs one package, and not the adoption.
-type obstacleError struct{ reason string }
+type obstacleError struct{ reason, command string }
 
 func (e *obstacleError) Error() string { return e.reason }
 
 func obstacle(format string, args ...any) error {
-	return &obstacleError{fmt.Sprintf(format, args...)}
+	return &obstacleError{reason: fmt.Sprintf(format, args...)}
 }
 
 func (t *translator) handoverCommand(d *deployment) string {
-	return fmt.Sprintf("tf guard handover -bundle=%s %s %s", shellWord(t.Bundle.Field.String()), shellWord(d.id.String()), shellWord(d.source))
+	words := []string{"tf guard handover", "-bundle=" + shellWord(t.Bundle.Field.String())}
+	if config := t.Settings.Config.Field.String(); config != "" {
+		words = append(words, "-config="+shellWord(config))
+	}
+	return strings.Join(append(words, shellWord(d.id.String()), shellWord(d.source)), " ")
 }

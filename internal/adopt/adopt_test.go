@@ -31,6 +31,10 @@ func TestTranslation(t *testing.T) {
 		setsToken = "actions: {onDeploy: {after: [{cmd: x, setVariables: [{name: TOKEN}]}]}},"
 		takesHost = "variables: [{name: HOST, default: d.example}],"
 	)
+	var manyValues string
+	for i := range slowOverride + 1 {
+		manyValues += fmt.Sprintf("{path: k%d.a, value: 1}, {path: k%[1]d.b, value: 2}, ", i)
+	}
 	for name, c := range map[string]struct {
 		db, web         string // their zarf.yaml
 		dbEntry, entry  string // more fields of their entries
@@ -67,6 +71,13 @@ func TestTranslation(t *testing.T) {
 		"a dot at the top that values can carry": {
 			web: definition("web", "", "", mapsAll), entry: `overrides: {c: {h: {values: [{path: 'a\.b', value: 1}]}}}`,
 			want: `values = { app = { "a.b" = 1 } }`,
+		},
+		"an accent apart from its letter": {
+			web: definition("web", "", "", mapsAll), entry: "overrides: {c: {h: {values: [{path: a, value: e\u0301🦄}]}}}", live: map[string]any{"a": "e\u0301🦄"},
+			want: `value = "\"e\\u0301\\U0001f984\""`, wantNever: "would still",
+		},
+		"many values": {
+			entry: "overrides: {c: {h: {values: [" + manyValues + "]}}}", want: "overrides 11 top-level values of chart h",
 		},
 		"an excluded path": {
 			web:   definition("web", "", "", "values: [{sourcePath: .app, targetPath: ., excludePaths: [.app.a]}],"),

@@ -1,12 +1,15 @@
 package adopt
 
 import (
+	"encoding/json"
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/goccy/go-yaml"
+	"golang.org/x/text/unicode/norm"
 )
 
 // A component is a component block. It selects the component, and overrides values of its charts.
@@ -43,15 +46,19 @@ func componentBlocks(d *deployment, charts []chartValues) ([]component, error) {
 	return components, nil
 }
 
-// newOverride sets each value by its own path, but for a map with a dot in a key.
-// The provider splits a path at every dot, so that map is set whole.
+// slowOverride is the number of settings in one override past which a plan takes long.
+const slowOverride = 10
+
+// newOverride makes one setting of each key at the top of the values. That is as few as there can be, and the
+// provider's time to plan grows steeply with their number. A path goes on through each map that has a single
+// key, unless that has a dot: the provider splits a path at every dot.
 func newOverride(c chartValues) (override, error) {
 	if key, found := unsayableKey(c.values); found {
 		return override{}, obstacle("%s sets the key %q at the top of the chart's values, and the provider splits every path at its dots", c.field, key)
 	}
 	settings := flatten(c.values, func(m map[string]any) bool {
 		_, found := unsayableKey(m)
-		return !found
+		return len(m) == 1 && !found
 	})
 	for i, s := range settings {
 		settings[i].value = asYAML(s.value)
@@ -68,7 +75,10 @@ func unsayableKey(values map[string]any) (string, bool) {
 	return "", false
 }
 
-var plainText = regexp.MustCompile(`^[a-zA-Z0-9/][a-zA-Z0-9/._:@-]*$`)
+var (
+	plainText = regexp.MustCompile(`^[a-zA-Z0-9/][a-zA-Z0-9/._:@-]*$`)
+	nonASCII  = regexp.MustCompile(`[[:^ascii:]]`)
+)
 
 // asYAML returns a string, or a call that gives one, which the provider parses into the value.
 func asYAML(value any) any {
@@ -81,5 +91,24 @@ func asYAML(value any) any {
 			return v
 		}
 	}
+	// The engine would compose a letter and its accent into one character, which is another value.
+	if text, err := json.Marshal(value); err == nil && !norm.NFC.IsNormal(text) && !anyLeaf(value, isExpression) {
+		return nonASCII.ReplaceAllStringFunc(string(text), func(c string) string { return strings.Trim(strconv.QuoteToASCII(c), `"`) })
+	}
 	return call{"jsonencode", value}
+}
+
+func isExpression(value any) bool {
+	_, ok := value.(expression)
+	return ok
+}
+
+func (t *translator) warnIfSlow(r *resource) {
+	for _, c := range r.components {
+		for _, o := range c.overrides {
+			if len(o.settings) > slowOverride {
+				t.warn("%s overrides %d top-level values of chart %s, and the provider can take minutes to plan that many", r.address(), len(o.settings), o.chart)
+			}
+		}
+	}
 }

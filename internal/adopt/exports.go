@@ -30,14 +30,11 @@ func (t *translator) pass(entry *bundle.Package) {
 
 // leaveOut goes past a package that gets no resource. Later ones get the values of its exports, where those can be told.
 func (t *translator) leaveOut(d *deployment) {
-	variables := t.Settings.Variables(d.entry, t.exports)
-	for _, v := range variables {
-		t.used[v.Where] = t.used[v.Where] || v.Origin == bundle.Configured
-	}
 	if _, ok := t.managedInRoot(d.entry); ok {
 		t.pass(d.entry)
 		return
 	}
+	variables := t.Settings.Variables(d.entry, t.exports)
 	t.export(d.entry, func(name string) string {
 		if d.actionSets(name) {
 			return t.unknownExport(d.entry, name)
@@ -70,7 +67,7 @@ func (t *translator) export(entry *bundle.Package, valueOf func(name string) str
 }
 
 func (t *translator) unknownExport(entry *bundle.Package, name string) string {
-	missing := obstacle("it takes %s from the exports of %s, which has no resource here. Give the value with -set %s=VALUE", name, entry.Name, name)
+	missing := obstacle("it takes %s from the exports of %s, which has no resource here; give the value with -set %s=VALUE", name, entry.Name, name)
 	return t.marks.add(mark{missing: missing})
 }
 

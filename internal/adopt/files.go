@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/tapguard/tapguard/internal/report"
 )
 
 // The files that an adoption writes.
@@ -33,12 +35,7 @@ func (t *translator) files(outcomes []Outcome) (configuration, secrets []byte) {
 	t.writeProvider(&w)
 	declareInputs(&w, resources...)
 	for _, outcome := range outcomes {
-		if outcome.resource != nil {
-			outcome.resource.write(&w)
-		} else {
-			w.paragraph()
-			w.comment(fmt.Sprintf("%s is left out: %s", outcome.ID, outcome.Reason))
-		}
+		outcome.write(&w)
 	}
 
 	variables, _ := inputsOf(resources...)
@@ -52,6 +49,19 @@ func (t *translator) files(outcomes []Outcome) (configuration, secrets []byte) {
 		values.attribute(in.name, in.value)
 	}
 	return w.bytes(), values.bytes()
+}
+
+func (o Outcome) write(w *writer) {
+	if o.resource != nil {
+		o.resource.write(w)
+		return
+	}
+	w.paragraph()
+	w.comment(fmt.Sprintf("%s is left out: %s.", o.ID, o.Reason))
+	if o.Command != "" {
+		w.comment("This prints a script to take it over:")
+		w.line("#   " + report.Printable(o.Command))
+	}
 }
 
 // writeProvider writes the blocks that the directory lacks, and names what is missing from those that it has.

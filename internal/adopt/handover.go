@@ -47,6 +47,9 @@ func Handover(ctx context.Context, in Input, alias guard.ID, source string) (*Sc
 		t.pass(&in.Bundle.Packages[i])
 	}
 	r, err := t.translate(d, t.createAfter(d, s.Moves))
+	if _, isObstacle := errors.AsType[*obstacleError](err); isObstacle {
+		return nil, fmt.Errorf("%s cannot be handed over: %w", alias, err)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -121,6 +124,9 @@ func (in Input) checkSoleOwner(d *deployment) error {
 
 func (d *deployment) checkHealthy() error {
 	var errs []error
+	for _, c := range d.record.Unfinished {
+		errs = append(errs, fmt.Errorf("component %s is %s; deploy %s again until it succeeds", c.Name, c.Status, d.id))
+	}
 	for _, release := range d.record.Releases() {
 		switch live := d.live[release]; {
 		case live.Problem != "":

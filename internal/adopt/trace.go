@@ -249,7 +249,7 @@ func (t *tracer) secret(p place, value any) expression {
 
 func (t *tracer) refer(p place, in input) expression {
 	if hasMark(fmt.Sprint(in.value)) {
-		t.fail(obstacle("the value at %s of %s joins an export with a secret, or has one in a key. Give the export's value with -set", strings.Join(p.path, "."), p.owner))
+		t.fail(obstacle("the value at %s of %s joins an export with a secret, or has one in a key; give the export's value with -set", strings.Join(p.path, "."), p.owner))
 	}
 	named := t.names.input(in)
 	t.resource.inputs = append(t.resource.inputs, named)

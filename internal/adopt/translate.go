@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -100,6 +101,7 @@ func (t *translator) translate(d *deployment, trial trial) (*resource, error) {
 		return nil, err
 	}
 	t.warnOfMismatches(d)
+	t.warnIfSlow(r)
 	for _, line := range slices.Concat(verdict.changes, verdict.doubts) {
 		t.warn("%s", line)
 	}
@@ -162,6 +164,9 @@ func (t *tracer) charts(d *deployment) ([]chartValues, error) {
 	return charts, errors.Join(errs...)
 }
 
+// initSetting matches the variables that UDS CLI turns into options of zarf init.
+var initSetting = regexp.MustCompile(`^INIT_(REGISTRY|GIT|ARTIFACT|STORAGE)_`)
+
 // vars returns the package's Zarf variables. UDS CLI gives every variable to every package. Here one gets those that
 // it takes or exports, and those that were set for it alone and that no override explains.
 func (t *tracer) vars(d *deployment) []setting {
@@ -173,14 +178,14 @@ func (t *tracer) vars(d *deployment) []setting {
 	var vars []setting
 	for _, name := range slices.Sorted(maps.Keys(t.variables)) {
 		v := t.variables[name]
-		own := v.Origin == bundle.Configured || v.Origin == bundle.SetForOne
-		switch {
-		case d.holds.Takes(name) || d.exports(name):
-		case d.definition().IsInitConfig() && strings.HasPrefix(name, "INIT_"):
+		if d.definition().IsInitConfig() && initSetting.MatchString(name) {
 			t.used[v.Where] = true
 			t.warn("%s is not carried over: uds_package has no setting for %s, so it cannot set up a new cluster in the same way", v.Where, name)
 			continue
-		case !own || slices.Contains(forOverrides, name):
+		}
+		own := v.Origin == bundle.Configured || v.Origin == bundle.SetForOne
+		unexplained := own && !slices.Contains(forOverrides, name)
+		if !unexplained && !d.exports(name) && !d.holds.Takes(name) {
 			continue
 		}
 		t.use(name)

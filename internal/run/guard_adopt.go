@@ -44,6 +44,9 @@ func (g GuardAdopt) Run(call Call) error {
 		if p.Reason != "" {
 			c.say(severityWarning, report.Printable(fmt.Sprintf("%s is left out: %s", p.ID, p.Reason)))
 		}
+		if p.Command != "" {
+			c.say(severityHint, "this prints a script to take it over: "+report.Printable(p.Command))
+		}
 	}
 	c.sayWarnings(adoption.Warnings, adoption.Changes)
 	return nil

@@ -167,6 +167,7 @@ func TestBadInputIsNamed(t *testing.T) {
 		{web, "shared:\n  a: |hunter2\n", "site/c.yaml:2: it is not valid YAML"},
 		{web, "shared:\n  a: \"hunter2\n", "site/c.yaml:2: it is not valid YAML"},
 		{web, "variables:\n  web: hunter2", "site/c.yaml:2: "},
+		{web, "shared:\n  a:\u00a0hunter2", "site/c.yaml:2: it is not valid YAML: a no-break space"},
 		{web, "varibles: {}", "site/c.yaml:1: varibles: a UDS configuration has only"},
 		{web, "shared:\n  A: hunter2\n  a: b", "site/c.yaml:3: shared.a: A is the same variable"},
 	} {

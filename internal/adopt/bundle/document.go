@@ -69,9 +69,10 @@ func parseDocument(saved []byte, root Field) (document, error) {
 	}
 	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 
+	doc := document{text: text, root: root}
 	nodes, err := zarf.ParseYAML(text)
 	if _, isSyntax := errors.AsType[yaml.Error](err); isSyntax {
-		return document{}, root.yamlError(err)
+		return document{}, doc.yamlError(err)
 	}
 	if err != nil {
 		return document{}, root.Errorf("it %w", err)
@@ -83,9 +84,9 @@ func parseDocument(saved []byte, root Field) (document, error) {
 		return document{}, root.Errorf("a second YAML document starts here, and UDS CLI reads only the first; take it out")
 	}
 	if len(nodes) == 1 {
-		root.node = nodes[0]
+		doc.root.node = nodes[0]
 	}
-	return document{text, root}, nil
+	return doc, nil
 }
 
 func (d document) decode(into any) error {
@@ -93,7 +94,7 @@ func (d document) decode(into any) error {
 		return nil
 	}
 	if err := yaml.NodeToValue(d.root.node, into); err != nil {
-		return d.root.yamlError(err)
+		return d.yamlError(err)
 	}
 	return nil
 }
@@ -102,7 +103,12 @@ func (d document) decode(into any) error {
 var quotation = regexp.MustCompile(`(?s) ?".*"|: .*`)
 
 // yamlError gives the line and the cause, and none of the file's text, which may be a secret.
-func (f Field) yamlError(err error) error {
+func (d document) yamlError(err error) error {
+	f := d.root
+	if before, _, found := bytes.Cut(d.text, []byte(":\u00a0")); found {
+		f.line = 1 + bytes.Count(before, []byte("\n"))
+		return f.Errorf("it is not valid YAML: a no-break space follows a colon, where a plain space must")
+	}
 	located, ok := errors.AsType[yaml.Error](err)
 	if !ok || located.GetToken() == nil {
 		return f.Errorf("it is not valid YAML")
