@@ -18,6 +18,10 @@ const (
 // stopped answers a change that has not begun when the engine asks the provider to stop.
 var stopped = check.Diagnostic{Error: true, Summary: "Interrupted", Detail: "The change was not begun."}
 
+func unreadable(err error) check.Diagnostic {
+	return check.Diagnostic{Error: true, Summary: "tf cannot check this change", Detail: err.Error()}
+}
+
 // apply makes a change. One to a package is put before the judge first.
 func (c *client) apply(ctx context.Context, message []byte) ([]byte, error) {
 	request, err := plugin.ParseApplyRequest(message)
@@ -29,14 +33,11 @@ func (c *client) apply(ctx context.Context, message []byte) ([]byte, error) {
 	}
 	change, err := c.decode(ctx, request)
 	if err != nil {
-		return refusal(check.Diagnostic{Error: true, Summary: "tf cannot check this change", Detail: err.Error()}), nil
-	}
-	if c.running.Err() != nil {
-		return refusal(stopped), nil
+		return refusal(unreadable(err)), nil
 	}
 
 	ruling := c.server.judge.Admit(c.running, change)
-	if c.running.Err() != nil {
+	if c.stopping() {
 		if !ruling.Refused {
 			ruling.Done(change.Prior)
 		}

@@ -113,6 +113,8 @@ func (c *client) configure(ctx context.Context, request []byte) ([]byte, error) 
 	return answer, err
 }
 
+func (c *client) stopping() bool { return c.running.Err() != nil }
+
 func (c *client) worker() *worker {
 	if own := c.configuration.Load(); own != nil {
 		return own.worker

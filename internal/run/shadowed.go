@@ -65,7 +65,8 @@ func (s *session) shadowUse(line []string) shadow.Use {
 	}
 	use.State = s.localState(s.flags)
 	use.Writes = command == "refresh" || command == "import"
-	use.Locks = (command == "plan" || use.Writes) && !s.flags.Off("lock")
+	lockless := command == "console" && !s.release.Tofu()
+	use.Locks = !lockless && !s.flags.Off("lock")
 	return use
 }
 

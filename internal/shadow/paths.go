@@ -28,12 +28,6 @@ type pathFix struct {
 	moduleDir string
 }
 
-// fileFunctions are the engines' functions whose first argument is a path to read.
-var fileFunctions = []string{
-	"file", "filebase64", "filebase64sha256", "filebase64sha512", "fileexists", "filemd5",
-	"fileset", "filesha1", "filesha256", "filesha512", "templatefile",
-}
-
 var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 
 func (p pathFix) apply(file patcher.File) ([]byte, bool) {

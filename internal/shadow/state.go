@@ -13,7 +13,7 @@ import (
 // there yet, so that state and its lock are only ever written in their real place.
 // It reports whether one of them may still dangle when the engine evaluates.
 func (t *Tree) holdState(dir tfconfig.Dir, use Use) (dangling bool, err error) {
-	if use.State == nil {
+	if use.State == nil || !use.Locks && !use.Writes {
 		return false, nil
 	}
 	write := dir.Abs(use.State.Write)

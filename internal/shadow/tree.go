@@ -48,7 +48,7 @@ type Use struct {
 	Args []string
 	// State is nil unless the command uses the local backend.
 	State *tfconfig.State
-	// Locks is set if it is sure to lock that state, and Writes if it may write it.
+	// Locks is set if it locks that state, and Writes if it may write it.
 	Locks, Writes bool
 }
 
@@ -81,14 +81,7 @@ func (t *Tree) build(dir tfconfig.Dir, cfg *tfconfig.Config, use Use) error {
 	}
 	t.findSparse(dir, cfg, use.Args)
 
-	var anchored []string
-	switch {
-	case len(j.Sparse) > 0:
-		anchored = fileFunctions
-	case dangling:
-		anchored = []string{"fileset"} // it fails on such a link
-	}
-	files, err := t.contents(dir, cfg, anchored)
+	files, err := t.contents(dir, cfg, t.anchored(cfg, dangling))
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package dropin
 
 import (
+	"crypto/md5"
 	"fmt"
 	"os"
 	"os/exec"
@@ -344,4 +345,22 @@ func TestProvisionersUnderTestAreAnnounced(t *testing.T) {
 		_, stderr := s.run(0, s.tf, "test")
 		s.contains(stderr, warning)
 	})
+}
+
+// The apply evaluates again, in the real directory, and must find what the plan found.
+func TestConfigurationThatReadsItself(t *testing.T) {
+	t.Parallel()
+	for name, sum := range map[string]string{
+		"by name":    `filemd5("${path.module}/main.tf")`,
+		"by pattern": `join("", [for f in fileset(path.module, "*.t?") : filemd5(f)])`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			forEngines(t, currentEngines, func(s *site) {
+				s.write("tap.hcl", rule)
+				s.write("main.tf", patchedResource+"resource \"terraform_data\" \"sum\" {\n  input = "+sum+"\n}\n")
+				s.run(0, s.tf, "apply", "-auto-approve")
+				s.contains(s.read("terraform.tfstate"), fmt.Sprintf("%x", md5.Sum([]byte(s.read("main.tf")))))
+			})
+		})
+	}
 }
