@@ -38,7 +38,9 @@ PAD    a = 1
 		fmt.Fprintf(&padding, "p%d = 0\n", i)
 	}
 	paddingLine := regexp.MustCompile(`(?m)^p\d+ = 0\n`)
-	words := func(text string) string { return strings.Join(strings.Fields(paddingLine.ReplaceAllString(text, "")), " ") }
+	words := func(text string) string {
+		return strings.Join(strings.Fields(paddingLine.ReplaceAllString(text, "")), " ")
+	}
 
 	for seed := range seeds {
 		g := seeded(seed)
