@@ -36,7 +36,7 @@ func (p *instance) overlapsSource() bool {
 func (p *instance) renameHints() []Hint {
 	restore := Hint{Text: fmt.Sprintf("if the source is wrong, point it at a package named %q", p.id().Name)}
 	if p.justImported() || p.overlapsSource() {
-		alias := Hint{Text: "a package that was deployed under an alias cannot be adopted; docs/adoption.md says how to migrate it"}
+		alias := Hint{Text: "a package that was deployed under an alias cannot be adopted as it is; tf guard handover prints a script that migrates it, as docs/adoption.md describes"}
 		return []Hint{letGo(p), restore, alias}
 	}
 	return []Hint{restore, {Text: "to deploy a different package, declare a separate resource"}}

@@ -80,7 +80,7 @@ func (p *Policy) readEnforce(list hcl.Expression) hcl.Diagnostics {
 		case err != nil:
 			diags = diags.Extend(invalid(item.Range(), "Invalid enforce", "Each check %v.", err))
 		case guard.Describe(name) == "" && name != "unused-waiver":
-			diags = diags.Extend(invalid(item.Range(), "Unknown check", "There is no check named %q. docs/guards.md lists them.", name))
+			diags = diags.Extend(invalid(item.Range(), "Unknown check", "There is no check named %q. docs/checks.md lists them.", name))
 		}
 		p.enforced = append(p.enforced, name)
 	}
