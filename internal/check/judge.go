@@ -89,6 +89,7 @@ func (j *Judge) Admit(ctx context.Context, change Change) Ruling {
 	pinnedSource := j.readSource(ctx, c, &in, change.Provider)
 	client := j.readCluster(ctx, &in)
 	j.reader.workload(ctx, client, &in)
+	j.reader.sources.Forget(c.source.Files)
 
 	j.mu.Lock()
 	defer j.mu.Unlock()

@@ -55,6 +55,9 @@ func (r *SourceReader) AddComponents(ctx context.Context, wanted map[*guard.File
 	_ = group.Wait() // each failure is kept with its component
 }
 
+// Forget lets go of what was kept for AddComponents, which must not be given those Files again.
+func (r *SourceReader) Forget(files *guard.Files) { r.pulled.Delete(files) }
+
 func (l *layers) component(ctx context.Context, name string, down *sync.Map) (map[string]guard.File, error) {
 	layer, exists := l.byTitle["components/"+name+".tar"]
 	if !exists {

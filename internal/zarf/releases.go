@@ -60,17 +60,11 @@ func canExist(r guard.Release) bool {
 }
 
 // Releases returns what Helm has stored of each release. It reads neither their history nor any release of another name.
+// Zarf always has Helm keep them in Secrets, whatever HELM_DRIVER says.
 func (c *Client) Releases(ctx context.Context, wanted []guard.Release) map[guard.Release]guard.LiveRelease {
-	var blank guard.LiveRelease
-	if driver := c.env.Getenv("HELM_DRIVER"); !slices.Contains([]string{"", "secret", "secrets"}, driver) {
-		blank.Problem = "HELM_DRIVER has Helm keep releases elsewhere than in Secrets"
-	}
 	live := make(map[guard.Release]guard.LiveRelease, len(wanted))
 	for _, release := range wanted {
-		live[release] = blank
-	}
-	if blank.Problem != "" {
-		return live
+		live[release] = guard.LiveRelease{}
 	}
 
 	wanted = slices.DeleteFunc(slices.Clone(wanted), func(r guard.Release) bool { return !canExist(r) })

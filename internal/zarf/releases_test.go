@@ -25,6 +25,7 @@ func secretList(items ...string) string {
 }
 
 func TestReleases(t *testing.T) {
+	t.Setenv("HELM_DRIVER", "configmap") // Zarf pays it no heed
 	list := secretList(
 		helmSecret("n", "plain", 1, "deployed", []byte(`{"name":"r","config":{"a":9007199254740993}}`)),
 		helmSecret("n", "retried", 10, "failed", withValue("10")),
@@ -64,12 +65,6 @@ func TestReleases(t *testing.T) {
 		if got := fmt.Sprintf("%d %s %v %s", l.Revision, l.Status, l.Values, l.Problem); got != want {
 			t.Errorf("%s: %s, want %s", name, got, want)
 		}
-	}
-
-	t.Setenv("HELM_DRIVER", "configmap")
-	release := guard.Release{Namespace: "n", Name: "absent"}
-	if l := client.Releases(t.Context(), []guard.Release{release})[release]; !strings.Contains(l.Problem, "HELM_DRIVER") {
-		t.Errorf("under another driver: %+v", l)
 	}
 }
 
