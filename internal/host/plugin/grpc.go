@@ -78,8 +78,12 @@ func ReadMessage(r io.Reader) ([]byte, error) {
 	if prefix[0] != 0 {
 		return nil, errors.New("the message is compressed")
 	}
-	message := make([]byte, binary.BigEndian.Uint32(prefix[1:]))
-	_, err := io.ReadFull(r, message)
+	// The buffer grows as bytes come, so that a damaged length costs no memory.
+	size := int64(binary.BigEndian.Uint32(prefix[1:]))
+	message, err := io.ReadAll(io.LimitReader(r, size))
+	if err == nil && int64(len(message)) < size {
+		err = io.ErrUnexpectedEOF
+	}
 	return message, err
 }
 

@@ -44,7 +44,7 @@ func TestResourceType(t *testing.T) {
 	}
 }
 
-func dynamicValue(t *testing.T, value cty.Value) []byte {
+func dynamicValue(t testing.TB, value cty.Value) []byte {
 	t.Helper()
 	packed, err := msgpack.Marshal(value, value.Type())
 	if err != nil {
