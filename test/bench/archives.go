@@ -20,7 +20,7 @@ const big, small = 2e9, 2e6
 
 func bigZst(b *bench) (contest, error) {
 	return contest{
-		tf:       command{"big", check},
+		subject:  command{"big", check},
 		baseline: command{"big", "zstd -dc ../../big.tar.zst"},
 		reset:    b.forget,
 		check:    func(s sample) string { return fmt.Sprintf("%d kB written", s.Written/1e3) },
@@ -28,11 +28,11 @@ func bigZst(b *bench) (contest, error) {
 }
 
 func bigZstAgain(b *bench) (contest, error) {
-	return contest{tf: command{"big", check}, baseline: command{"small", check}}, b.archives(".tar.zst")
+	return contest{subject: command{"big", check}, baseline: command{"small", check}}, b.archives(".tar.zst")
 }
 
 func bigTar(b *bench) (contest, error) {
-	return contest{tf: command{"big", check}, baseline: command{"small", check}, reset: b.forget}, b.archives(".tar")
+	return contest{subject: command{"big", check}, baseline: command{"small", check}, reset: b.forget}, b.archives(".tar")
 }
 
 // archives plans the create of a big and of a small package, in directories of

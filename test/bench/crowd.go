@@ -24,7 +24,7 @@ func crowdedCluster(b *bench) (contest, error) {
 		return contest{}, err
 	}
 	c := contest{
-		tf:       command{".", "env KUBECONFIG=" + b.Cluster.Kubeconfig + " " + check},
+		subject:  command{".", "env KUBECONFIG=" + b.Cluster.Kubeconfig + " " + check},
 		baseline: command{".", "env KUBECONFIG=" + alone.Kubeconfig + " " + check},
 		count:    b.secretRequests,
 		check:    func(s sample) string { return fmt.Sprintf("%d requests for Secrets", s.requests) },
@@ -76,7 +76,8 @@ func (b *bench) addCrowd() error {
 		record.Name, record.Package.Metadata.Name = name, name
 		record.Components = []kube.Component{{Name: "chart", Releases: releases[i], Status: "Succeeded"}}
 		secret, err := record.Secret()
-		if err = errors.Join(err, b.Cluster.Apply(b.ctx, kube.New("Namespace", "", name))); err != nil {
+		err = errors.Join(err, b.Cluster.Apply(b.ctx, kube.New("Namespace", "", name)))
+		if err != nil {
 			return err
 		}
 		objects = append(objects, secret)

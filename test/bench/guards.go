@@ -63,7 +63,7 @@ func guardMany(b *bench) (contest, error) {
 		return contest{}, err
 	}
 	return contest{
-		tf:       command{".", check},
+		subject:  command{".", check},
 		baseline: command{".", "kubectl -n zarf get secrets -l package-deploy-info -o json"},
 		count:    b.secretRequests,
 		check:    func(s sample) string { return fmt.Sprintf("%d requests for Secrets", s.requests) },
@@ -88,7 +88,8 @@ func (b *bench) addRecords(n int) error {
 		record.Name, record.Package.Metadata.Name, record.NamespaceOverride = name, name, name
 		record.Components[0].Releases[0].Namespace = name
 		secret, err := record.Secret()
-		if err = errors.Join(err, b.Cluster.Apply(b.ctx, secret)); err != nil {
+		err = errors.Join(err, b.Cluster.Apply(b.ctx, secret))
+		if err != nil {
 			return err
 		}
 	}
@@ -124,7 +125,7 @@ func ociSource(b *bench) (contest, error) {
 		}
 	}
 	return contest{
-		tf:       command{"oci", check},
+		subject:  command{"oci", check},
 		baseline: command{"local", check},
 		reset:    b.forget,
 		count:    func() (int, error) { return len(b.Registry.Requests()), nil },

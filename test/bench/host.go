@@ -14,7 +14,7 @@ import (
 func guardedApply(n int) func(*bench) (contest, error) {
 	return func(b *bench) (contest, error) {
 		return contest{
-			tf:       command{".", "tf apply -auto-approve"},
+			subject:  command{".", "tf apply -auto-approve"},
 			baseline: command{".", "tofu apply -auto-approve"},
 			reset: func() error {
 				return errors.Join(b.Cluster.Wipe(b.ctx), os.RemoveAll(filepath.Join(b.Dir, b.dir, "terraform.tfstate")))
@@ -36,7 +36,7 @@ func guardedPlan(b *bench) (contest, error) {
 	if err := b.packages(1, ""); err != nil {
 		return contest{}, err
 	}
-	return contest{tf: command{".", "tf plan -detailed-exitcode"}, baseline: command{".", "tofu plan -detailed-exitcode"}},
+	return contest{subject: command{".", "tf plan -detailed-exitcode"}, baseline: command{".", "tofu plan -detailed-exitcode"}},
 		b.Run(b.ctx, b.dir, "tofu apply -auto-approve")
 }
 
@@ -91,7 +91,7 @@ func hostedPlan(b *bench) (contest, error) {
 		return fmt.Sprintf("%d MB", kilobytes*1024/1e6)
 	}
 	return contest{
-		tf:       command{"many", "tf plan"},
+		subject:  command{"many", "tf plan"},
 		baseline: command{"many", "tofu plan"},
 		check: func(sample) string {
 			return fmt.Sprintf("the host peaks at %s, and at %s for 300 reads", peak("many"), peak("few"))

@@ -1,10 +1,11 @@
-// Command bench runs tf and a baseline in turn on the same work, and prints a
+// Command bench runs tf, or a tool like it, and a baseline in turn on the same work, and prints a
 // Markdown table of the ratios. Run it through make bench; its arguments select
 // rows. docs/performance.md describes the method.
 package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -20,30 +21,40 @@ import (
 
 // A row is one piece of work. prepare lays it out in the directory of its name.
 type row struct {
-	name, work, baseline, target string
-	prepare                      func(*bench) (contest, error)
+	name, work, baseline string
+	prepare              func(*bench) (contest, error)
 }
 
 var rows = []row{
-	{"version", "`tf version`", "`tofu version`", "≤ 1.15×", passThrough("version")},
-	{"pass-through", "`tf output`", "`tofu output`", "≤ 1.15×", passThrough("output")},
-	{"plan", "`plan`, 500 patched resources", "`tofu plan` on the patched files", "≤ 1.05×", patchedPlan},
-	{"plan-guarded", "guarded `plan`, one package, no change", "`tofu plan`", "≤ 0.6×", guardedPlan},
-	{"apply-one", "guarded `apply` creating one package", "`tofu apply`", "≤ 0.75×", guardedApply(1)},
-	{"apply-cold", "the same with an empty cache", "`tofu apply`", "none", coldApply},
-	{"apply", "guarded `apply` creating 20 packages", "`tofu apply`", "≤ 0.95×", guardedApply(20)},
-	{"host", "patched `plan`, 3,000 reads through a hosted provider", "`tofu plan`", "memory that does not grow", hostedPlan},
-	{"diff", "`tf tap diff`, 10,000 resources in 500 files", "`tofu fmt -write=false`", "≤ 1.0×, ≤ 300 MB", diffAgainstFmt},
-	{"diff-10x", "the same at 10× the size", "the `diff` row", "≈ 10×", diffScaled(tree{500, 20, 1}, tree{5000, 20, 1})},
-	{"diff-one-file", "the same in one file", "the `diff` row", "≈ 1×", diffScaled(tree{500, 20, 1}, tree{1, 10000, 1})},
-	{"diff-rules", "the same with 100 rules", "10 rules", "≤ 10×", diffScaled(tree{500, 20, 10}, tree{500, 20, 100})},
-	{"repo", "patched `plan` in a repo of 200,000 files", "in an empty repo", "≤ 1.1×", planInBigRepo},
-	{"guard", "guarding 200 packages among 1,000 records", "`kubectl get secrets -o json`", "≤ 1.5×, ≤ 150 MB, paged lists", guardMany},
-	{"crowd", "previewing one upgrade among 50 packages and 500 releases of ten revisions", "the same with that package alone", "≤ 1.5×, only its releases", crowdedCluster},
-	{"oci", "an OCI source that three packages share", "a local source", "≤ 5 requests", ociSource},
-	{"zst", "a 2 GB `.tar.zst`", "`zstd -dc`", "≤ 1.5×, ≤ 150 MB, nothing written", bigZst},
-	{"zst-again", "the same, unchanged since the last run", "a 2 MB one", "≈ 1×", bigZstAgain},
-	{"tar", "a 2 GB `.tar`", "a 2 MB one", "≤ 2×", bigTar},
+	{"version", "`tf version`", "`tofu version`", passThrough("version")},
+	{"pass-through", "`tf output`", "`tofu output`", passThrough("output")},
+	{"plan", "`tf plan`, 500 patched resources", "`tofu plan` on the patched files", patchedPlan},
+	{"plan-guarded", "guarded `tf plan`, one package, no change", "`tofu plan`", guardedPlan},
+	{"apply-one", "guarded `tf apply` creating one package", "`tofu apply`", guardedApply(1)},
+	{"apply-cold", "the same with an empty cache", "`tofu apply`", coldApply},
+	{"apply", "guarded `tf apply` creating 20 packages", "`tofu apply`", guardedApply(20)},
+	{"host", "patched `tf plan`, 3,000 reads through a hosted provider", "`tofu plan`", hostedPlan},
+
+	{"tap-output", "`output` through TAP", "`tofu output`", tapOutput},
+	{"tap-plan", "the `plan` row's work through TAP", "`tofu plan` on the patched files", tapPlan},
+	{"terragrunt-output", "`output` through Terragrunt", "`tofu output`", terragruntOutput},
+	{"terragrunt-plan", "the `plan` row's work through Terragrunt, as an override file", "`tofu plan` on the patched files", terragruntPlan},
+	{"terragrunt-apply", "the `apply-one` row's work through Terragrunt, unguarded", "`tofu apply`", terragruntApply},
+
+	{"diff", "`tf tap diff`, 10,000 resources in 500 files", "`tofu fmt -write=false`", diffAgainstFmt},
+	{"diff-10x", "the same at 10× the size", "the `diff` row", diffScaled(tree{500, 20, 1}, tree{5000, 20, 1})},
+	{"diff-one-file", "the same in one file", "the `diff` row", diffScaled(tree{500, 20, 1}, tree{1, 10000, 1})},
+	{"diff-rules", "the same with 100 rules", "10 rules", diffScaled(tree{500, 20, 10}, tree{500, 20, 100})},
+	{"diff-keys", "a `*` over an object of 20,000 keys", "2,000 keys", diffOfObject(20_000, everyKey)},
+	{"diff-json-patch", "a `json_patch` of 5,000 operations on as many keys", "500 of each", diffOfObject(5000, oneStepPerKey)},
+	{"repo", "patched `tf plan` in a repo of 200,000 files", "in an empty repo", planInBigRepo},
+
+	{"guard", "guarding 200 packages among 1,000 records", "`kubectl get secrets -o json`", guardMany},
+	{"crowd", "previewing one upgrade among 50 packages and 500 releases of ten revisions", "the same with that package alone", crowdedCluster},
+	{"oci", "an OCI source that three packages share", "a local source", ociSource},
+	{"zst", "a 2 GB `.tar.zst`", "`zstd -dc`", bigZst},
+	{"zst-again", "the same, unchanged since the last run", "a 2 MB one", bigZstAgain},
+	{"tar", "a 2 GB `.tar`", "a 2 MB one", bigTar},
 }
 
 // A bench is the shell that all rows share, and the row being prepared.
@@ -94,14 +105,18 @@ func run(ctx context.Context, selected []string, budget time.Duration) error {
 		provider = "the real provider"
 	}
 	fmt.Printf("%s, %s, %s/%s, %d cores\n\n", strings.TrimSpace(string(engine)), provider, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	fmt.Println("| Row | Work | Baseline | `tf` | Baseline's time | Ratio (quartiles) | Peak memory | Also | Target |")
-	fmt.Println("|---|---|---|--:|--:|--:|--:|---|---|")
+	fmt.Println("| Row | Work | Baseline | Time | Baseline's time | Ratio (quartiles) | Peak memory | Also |")
+	fmt.Println("|---|---|---|--:|--:|--:|--:|---|")
 	for _, r := range rows {
 		if len(selected) > 0 && !slices.Contains(selected, r.name) {
 			continue
 		}
 		b := &bench{Shell: shell, ctx: ctx, dir: r.name, budget: budget}
 		c, err := r.prepare(b)
+		if errors.Is(err, errNoTAP) && len(selected) == 0 {
+			fmt.Fprintf(os.Stderr, "bench: %s is left out: %v\n", r.name, err)
+			continue
+		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", r.name, err)
 		}
@@ -112,7 +127,7 @@ func run(ctx context.Context, selected []string, budget time.Duration) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", r.name, err)
 		}
-		fmt.Printf("| `%s` | %s | %s | %s | %s |\n", r.name, r.work, r.baseline, result, r.target)
+		fmt.Printf("| `%s` | %s | %s | %s |\n", r.name, r.work, r.baseline, result)
 	}
 	return nil
 }

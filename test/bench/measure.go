@@ -16,11 +16,11 @@ import (
 
 // A contest is two commands that do the same work.
 type contest struct {
-	tf, baseline command
-	reset        func() error               // if set, runs untimed before each command
-	count        func() (int, error)        // if set, reads a counter of requests
-	check        func(sample) (note string) // if set, remarks on tf's last run
-	close        func()                     // if set, ends what the row has started
+	subject, baseline command
+	reset             func() error               // if set, runs untimed before each command
+	count             func() (int, error)        // if set, reads a counter of requests
+	check             func(sample) (note string) // if set, remarks on the last run of the subject
+	close             func()                     // if set, ends what the row has started
 }
 
 // A command runs in a directory below the row's. Its words are split at spaces.
@@ -45,7 +45,7 @@ func (b *bench) compare(c contest) (string, error) {
 	for pair := 0; pair <= minPairs || (pair <= maxPairs && time.Now().Before(deadline)); pair++ {
 		for turn := range 2 {
 			side := (pair + turn) % 2
-			s, err := b.measure(c, [2]command{c.tf, c.baseline}[side])
+			s, err := b.measure(c, [2]command{c.subject, c.baseline}[side])
 			if err != nil {
 				return "", err
 			}
@@ -57,17 +57,17 @@ func (b *bench) compare(c contest) (string, error) {
 	return summarize(samples[0], samples[1], c.check), nil
 }
 
-func summarize(tf, baseline []sample, check func(sample) string) string {
+func summarize(subject, baseline []sample, check func(sample) string) string {
 	var ours, theirs, ratios []float64
 	var memory int64
-	for i, s := range tf {
+	for i, s := range subject {
 		ours, theirs = append(ours, s.Seconds), append(theirs, baseline[i].Seconds)
 		ratios = append(ratios, s.Seconds/baseline[i].Seconds)
 		memory = max(memory, s.Memory)
 	}
-	also := fmt.Sprintf("%d pairs", len(tf))
+	also := fmt.Sprintf("%d pairs", len(subject))
 	if check != nil {
-		also += ", " + check(tf[len(tf)-1])
+		also += ", " + check(subject[len(subject)-1])
 	}
 	a, b := quantile(ours, 0.5), quantile(theirs, 0.5)
 	return fmt.Sprintf("%.0f ms | %.0f ms | %.2f× (%.2f–%.2f) | %d MB | %s",

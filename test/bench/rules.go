@@ -44,27 +44,69 @@ func passThrough(subcommand string) func(*bench) (contest, error) {
 		if err := b.lay(".", tree{1, 1, 1}); err != nil {
 			return contest{}, err
 		}
-		return contest{tf: command{".", "tf " + subcommand}, baseline: command{".", "tofu " + subcommand}},
+		return contest{subject: command{".", "tf " + subcommand}, baseline: command{".", "tofu " + subcommand}},
 			b.Run(b.ctx, b.dir, "tf apply -auto-approve")
 	}
 }
 
+var planTree = tree{25, 20, 1}
+
 func patchedPlan(b *bench) (contest, error) {
-	if err := b.lay("rules", tree{25, 20, 1}); err != nil {
+	if err := b.lay("rules", planTree); err != nil {
 		return contest{}, err
 	}
-	return contest{tf: command{"rules", "tf plan"}, baseline: command{"patched", "tofu plan"}},
+	return contest{subject: command{"rules", "tf plan"}, baseline: command{"patched", "tofu plan"}},
 		b.Run(b.ctx, b.dir, "cd rules; tf tap render -out=../patched; grep -q rule0 ../patched/f0.tf")
 }
 
 func diffAgainstFmt(b *bench) (contest, error) {
-	return contest{tf: command{".", "tf tap diff"}, baseline: command{".", "tofu fmt -write=false"}}, b.lay(".", tree{500, 20, 1})
+	return contest{subject: command{".", "tf tap diff"}, baseline: command{".", "tofu fmt -write=false"}}, b.lay(".", tree{500, 20, 1})
 }
 
 func diffScaled(small, large tree) func(*bench) (contest, error) {
 	return func(b *bench) (contest, error) {
-		return contest{tf: command{"large", "tf tap diff"}, baseline: command{"small", "tf tap diff"}},
+		return contest{subject: command{"large", "tf tap diff"}, baseline: command{"small", "tf tap diff"}},
 			errors.Join(b.lay("small", small), b.lay("large", large))
+	}
+}
+
+// diffOfObject edits every key of one object, and of one a tenth of its size.
+func diffOfObject(keys int, rules func(keys int) map[string]string) func(*bench) (contest, error) {
+	return func(b *bench) (contest, error) {
+		for dir, size := range map[string]int{"large": keys, "small": keys / 10} {
+			var entries strings.Builder
+			for i := range size {
+				fmt.Fprintf(&entries, "    k%d = %[1]d\n", i)
+			}
+			files := rules(size)
+			files["main.tf"] = "resource \"terraform_data\" \"x\" {\n  input = {\n" + entries.String() + "  }\n}\n"
+			if err := b.Write(filepath.Join(b.dir, dir), files); err != nil {
+				return contest{}, err
+			}
+		}
+		return contest{subject: command{"large", "tf tap diff"}, baseline: command{"small", "tf tap diff"}}, nil
+	}
+}
+
+func everyKey(int) map[string]string {
+	return map[string]string{"tap.hcl": `tap { path_syntax = "selector" }
+resource "terraform_data" {
+  set {
+    path  = "/input/*"
+    value = [tap.old]
+  }
+}
+`}
+}
+
+func oneStepPerKey(keys int) map[string]string {
+	steps := make([]string, keys)
+	for i := range steps {
+		steps[i] = fmt.Sprintf(`{"op": "move", "from": "/input/k%d", "path": "/input/moved%[1]d"}`, i)
+	}
+	return map[string]string{
+		"steps.json": "[" + strings.Join(steps, ",\n") + "]",
+		"tap.hcl":    "resource \"terraform_data\" {\n  json_patch { file = \"steps.json\" }\n}\n",
 	}
 }
 
@@ -82,6 +124,6 @@ func planInBigRepo(b *bench) (contest, error) {
 			}
 		}
 	}
-	return contest{tf: command{"big/live/prod", "tf plan"}, baseline: command{"empty/live/prod", "tf plan"}},
+	return contest{subject: command{"big/live/prod", "tf plan"}, baseline: command{"empty/live/prod", "tf plan"}},
 		errors.Join(b.lay("big/live/prod", tree{1, 20, 1}), b.lay("empty/live/prod", tree{1, 20, 1}))
 }
