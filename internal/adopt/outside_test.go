@@ -73,7 +73,8 @@ func convert(t *testing.T, dir, name string) (*Adoption, error) {
 	}
 	config := &bundle.Config{}
 	if _, err := os.Stat(filepath.Join(dir, "uds-config.yaml")); err == nil {
-		if config, err = bundle.ReadConfig(dir, "uds-config.yaml"); err != nil {
+		config, err = bundle.ReadConfig(dir, "uds-config.yaml")
+		if err != nil {
 			return nil, err
 		}
 	}

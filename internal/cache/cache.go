@@ -86,7 +86,8 @@ func trim(dir string, size int64, count int) {
 	}
 	slices.SortFunc(infos, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	for i, info := range infos {
-		if size -= info.Size(); size < 0 || i >= count {
+		size -= info.Size()
+		if size < 0 || i >= count {
 			_ = os.Remove(filepath.Join(dir, info.Name()))
 		}
 	}

@@ -46,7 +46,8 @@ func verifierIn(t *testing.T, files ...string) *Verifier {
 	}
 	cfg, diags := tfconfig.Load(tfconfig.ReadRules(tfconfig.Dir{Path: dir}), nil)
 	guards, more := ParsePolicy(cfg.RuleFiles)
-	if diags = diags.Extend(more); diags.HasErrors() {
+	diags = diags.Extend(more)
+	if diags.HasErrors() {
 		t.Fatal(diags)
 	}
 	return NewVerifier(Options{Config: cfg, Policy: guards, Workspace: "default", Dir: dir, Getenv: os.Getenv, PrivateDir: t.TempDir()})
@@ -74,7 +75,8 @@ func replay(t *testing.T, secrets string) func() []string {
 		mu.Lock()
 		defer mu.Unlock()
 		path := strings.TrimPrefix(r.URL.Path, "/api/v1/namespaces/")
-		switch asked = append(asked, r.Method+" "+path); path {
+		asked = append(asked, r.Method+" "+path)
+		switch path {
 		case "kube-system":
 			fmt.Fprint(w, `{"metadata":{"uid":"5d1c"}}`)
 		case "zarf/secrets":

@@ -87,7 +87,8 @@ func (c *control) receiveOrders() (orders, []net.Listener, error) {
 	for more := true; more; {
 		var listener net.Listener
 		var err error
-		if listener, more, err = c.receiveListener(); err != nil {
+		listener, more, err = c.receiveListener()
+		if err != nil {
 			return o, nil, err
 		}
 		listeners = append(listeners, listener)

@@ -95,10 +95,12 @@ func (c *client) decode(ctx context.Context, request plugin.ApplyRequest) (check
 	if err != nil {
 		return change, err
 	}
-	if change.Prior, err = request.Prior(resource); err != nil {
+	change.Prior, err = request.Prior(resource)
+	if err != nil {
 		return change, fmt.Errorf("reading the package's state: %w", err)
 	}
-	if change.Planned, err = request.Planned(resource); err != nil {
+	change.Planned, err = request.Planned(resource)
+	if err != nil {
 		return change, fmt.Errorf("reading the planned change: %w", err)
 	}
 

@@ -103,7 +103,8 @@ func (h *Host) Start(ctx context.Context, job Job) (*Step, error) {
 func (s *Step) start() error {
 	h := s.host
 	var err error
-	if s.sockets, err = h.socketDir(); err != nil {
+	s.sockets, err = h.socketDir()
+	if err != nil {
 		return err
 	}
 	var listeners []*os.File

@@ -66,7 +66,8 @@ func Supervise() (*Supervisor, error) {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	var err error
-	if s.witness, err = startWitness(); err != nil {
+	s.witness, err = startWitness()
+	if err != nil {
 		return nil, fmt.Errorf("starting a helper process: %w", err)
 	}
 	go func() {

@@ -26,7 +26,8 @@ func (t *Tree) contents(dir tfconfig.Dir, cfg *tfconfig.Config, anchored []strin
 	files := map[string][]byte{}
 	for _, module := range cfg.Modules {
 		paths := pathFix{shadowDir: t.Path(dir.Path), realDir: dir.Path, logicalDir: dir.Logical, anchored: anchored}
-		if paths.moduleDir, err = manifest.makeRelative(dir, base.Abs(module.Dir)); err != nil {
+		paths.moduleDir, err = manifest.makeRelative(dir, base.Abs(module.Dir))
+		if err != nil {
 			return nil, err
 		}
 		copied, isCopy := copies[module.Dir]
@@ -44,7 +45,8 @@ func (t *Tree) contents(dir tfconfig.Dir, cfg *tfconfig.Config, anchored []strin
 	}
 
 	if manifest.changed {
-		if files[manifestPath(dir)], err = json.Marshal(manifest); err != nil {
+		files[manifestPath(dir)], err = json.Marshal(manifest)
+		if err != nil {
 			return nil, err
 		}
 		if filepath.IsAbs(dir.Env.Get("TF_DATA_DIR")) {

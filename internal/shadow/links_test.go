@@ -40,7 +40,8 @@ func TestCrowdedAncestorShowsWhatIsNamed(t *testing.T) {
 	}
 	mkdirErr := os.Mkdir(filepath.Join(parent, "stack"), 0o700)
 	dir, err := tfconfig.OpenDir(filepath.Join(parent, "stack"), nil)
-	if err = errors.Join(mkdirErr, err); err != nil {
+	err = errors.Join(mkdirErr, err)
+	if err != nil {
 		t.Fatal(err)
 	}
 

@@ -59,7 +59,8 @@ func (t *Tree) settle(replace bool) error {
 func moveBack(path, original string, kind fs.FileMode, replace, isState bool) error {
 	target := ""
 	if kind == fs.ModeSymlink {
-		if target, _ = os.Readlink(path); target == original {
+		target, _ = os.Readlink(path)
+		if target == original {
 			return nil // one of the shadow's own links
 		}
 	} else if !kind.IsRegular() {

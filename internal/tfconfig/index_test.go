@@ -46,7 +46,8 @@ func planProject(t *testing.T, engine string) (*tfconfig.Index, *tfconfig.Plan) 
 	for _, line := range []string{"init", "plan -var=http=true -out=plan", "show -json plan"} {
 		cmd := exec.CommandContext(t.Context(), program, strings.Fields(line)...)
 		cmd.Dir, cmd.Env = dir, append(bed.Env(home), "TF_CLI_CONFIG_FILE="+mirror)
-		if out, err = cmd.CombinedOutput(); err != nil {
+		out, err = cmd.CombinedOutput()
+		if err != nil {
 			t.Fatalf("%s: %v\n%s", line, err, out)
 		}
 	}

@@ -73,7 +73,8 @@ func (w *Writer) findEnd(p []byte) int {
 		case c == '{' || c == '[':
 			w.depth++
 		case c == '}' || c == ']':
-			if w.depth--; w.depth == 0 {
+			w.depth--
+			if w.depth == 0 {
 				w.done = true
 				return i
 			}

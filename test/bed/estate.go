@@ -45,7 +45,8 @@ func (c *Cluster) Releases(ctx context.Context) ([]Release, error) {
 	}
 	releases := make([]Release, len(secrets))
 	for i, secret := range secrets {
-		if releases[i], err = decodeRelease(secret); err != nil {
+		releases[i], err = decodeRelease(secret)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -39,7 +39,8 @@ func serve(dir, name string, args ...string) (*server, error) {
 	cmd.Env = append(Env(dir), LazyGC)
 	cmd.Stdout, cmd.Stderr = log, log
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if s.lifeline, err = cmd.StdinPipe(); err != nil {
+	s.lifeline, err = cmd.StdinPipe()
+	if err != nil {
 		return nil, err
 	}
 	if err := cmd.Start(); err != nil {

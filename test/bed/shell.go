@@ -44,7 +44,8 @@ func NewShell(ctx context.Context, mirror func(dir string) (string, error)) (*Sh
 	g.Go(func() error { return Link(bin, "tofu", "kubectl") })
 	g.Go(func() (err error) {
 		// In turn: two builds would each compile the packages that they share.
-		if err = Link(bin, "tf"); err == nil {
+		err = Link(bin, "tf")
+		if err == nil {
 			config, err = mirror(dir)
 		}
 		return err

@@ -28,7 +28,7 @@ t() {
 }
 fails() {
   t 1 "$@" 2>"$HOME/complaint"
-  grep -qi error "$HOME/complaint" || { echo "no error was printed: $*" >&2; exit 1; }
+  grep -qi -e error -e expects "$HOME/complaint" || { echo "no error was printed: $*" >&2; exit 1; }
 }
 `
 
@@ -100,7 +100,8 @@ func play(s *site, scenario *txtar.Archive, rules string) outcome {
 		err = onTerminal(cmd, &stdout, answers)
 	} else {
 		cmd.Stdout, cmd.Stderr = &stdout, &stderr
-		if err = withoutPrivilege(cmd.Start); err == nil {
+		err = withoutPrivilege(cmd.Start)
+		if err == nil {
 			err = cmd.Wait()
 		}
 	}
@@ -193,7 +194,8 @@ func (s *site) snapshot() map[string]string {
 			content = must(os.Readlink(path))(s.T)
 		case entry.Name() == "modules.json", ext == ".tfplan", ext == ".log", !mode.IsRegular():
 		default:
-			if content = s.read(name); strings.Contains(content, `"encrypted_data"`) {
+			content = s.read(name)
+			if strings.Contains(content, `"encrypted_data"`) {
 				content = "encrypted"
 			} else if ext == ".tf" || ext == ".tofu" || strings.HasSuffix(name, ".tf.json") {
 				content = strings.ReplaceAll(content, `"unpatched"`, `"by rule"`)

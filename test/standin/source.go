@@ -87,7 +87,8 @@ func (s settings) pull(ctx context.Context, reference, architecture string) (fil
 	}
 	layers := files{}
 	for _, layer := range manifest.Layers {
-		if layers[layer.Annotations[ocispec.AnnotationTitle]], err = content.FetchAll(ctx, repository, layer); err != nil {
+		layers[layer.Annotations[ocispec.AnnotationTitle]], err = content.FetchAll(ctx, repository, layer)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -114,7 +115,8 @@ func untar(r io.Reader) (files, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if all[header.Name], err = io.ReadAll(archive); err != nil {
+		all[header.Name], err = io.ReadAll(archive)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -93,7 +93,8 @@ func (d *deployment) run(ctx context.Context) error {
 		deployed := kube.Component{Name: component.Name}
 		if component.RequiresCluster() {
 			var err error
-			if d.client, err = connect(); err != nil {
+			d.client, err = connect()
+			if err != nil {
 				return err
 			}
 			if old, err := lookUp(ctx, d.record.Name, d.record.NamespaceOverride); err == nil {
@@ -208,7 +209,8 @@ func remove(ctx context.Context, name, namespace string, components []v1alpha1.Z
 			}
 		}
 	}
-	if record.Components = kept; len(kept) > 0 {
+	record.Components = kept
+	if len(kept) > 0 {
 		return save(ctx, client, record)
 	}
 	return client.Delete(ctx, kube.RecordSecret(record.Name, record.NamespaceOverride).Path())

@@ -80,7 +80,8 @@ func TestComponentSelection(t *testing.T) {
 		if len(asked) == 0 || err != nil {
 			continue
 		}
-		if chosen, err = filters.Apply(chosen, filters.ByLocalOS(runtime.GOOS)); err != nil {
+		chosen, err = filters.Apply(chosen, filters.ByLocalOS(runtime.GOOS))
+		if err != nil {
 			t.Fatal(err)
 		}
 		var want []string
