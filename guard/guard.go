@@ -121,7 +121,7 @@ func Check(in Input) Result {
 	}
 	result := Result{Findings: findings, Verified: f.verified(), Stamp: f.stamp(), Previews: f.previews(), Notes: f.notes()}
 	f.redact(&result)
-	result.Findings = append(findings, unusedWaivers(f, findings)...)
+	result.Findings = append(result.Findings, unusedWaivers(f, result.Findings)...)
 	slices.SortStableFunc(result.Findings, func(a, b Finding) int { return cmp.Compare(a.Severity, b.Severity) })
 	return result
 }

@@ -71,29 +71,17 @@ func (f *facts) foresee(p *instance) {
 	if p.sound() && (p.removes() || p.fate == updated) {
 		held = p.record.holdings()
 	}
-	goes := func(h holding) bool {
-		return h.listed && (p.removes() || p.uninstalls(h.component) && p.removalReadsRecord())
-	}
 
 	for _, c := range p.claims {
-		if p.skips(c.component) || p.outcomeOf(c.Release) != nil {
-			continue
+		if !p.skips(c.component) && p.outcomeOf(c.Release) == nil {
+			action := f.deployAction(p, c.Release, held)
+			p.outcomes = append(p.outcomes, outcome{Release: c.Release, action: action, component: c.component, raw: c.manifest != ""})
 		}
-		o := outcome{Release: c.Release, action: Install, component: c.component, raw: c.manifest != ""}
-		live := f.live(c.Release)
-		switch same := func(h holding) bool { return h.Release == c.Release }; {
-		case live.absent() || p.creates && f.newCluster:
-		case slices.ContainsFunc(held, func(h holding) bool { return same(h) && goes(h) }):
-			o.action = Reinstall
-		case live.exists() || slices.ContainsFunc(held, same):
-			o.action = Upgrade
-		}
-		p.outcomes = append(p.outcomes, o)
 	}
 
 	// Of two components that list one release, one that is uninstalled decides.
 	for _, h := range held {
-		if goes(h) && p.outcomeOf(h.Release) == nil {
+		if p.takesDown(h) && p.outcomeOf(h.Release) == nil {
 			p.outcomes = append(p.outcomes, outcome{Release: h.Release, action: Uninstall, component: h.component})
 		}
 	}
@@ -102,6 +90,26 @@ func (f *facts) foresee(p *instance) {
 			p.outcomes = append(p.outcomes, outcome{Release: h.Release, action: Orphan, component: h.component})
 		}
 	}
+}
+
+// takesDown reports whether the provider uninstalls a release before it deploys anything.
+func (p *instance) takesDown(h holding) bool {
+	return h.listed && (p.removes() || p.uninstalls(h.component) && p.removalReadsRecord())
+}
+
+// deployAction returns the fate of a release that p deploys, given those that it holds today.
+func (f *facts) deployAction(p *instance, release Release, held []holding) ReleaseAction {
+	live := f.live(release)
+	held = slices.DeleteFunc(slices.Clone(held), func(h holding) bool { return h.Release != release })
+	switch {
+	case live.absent() || p.creates && f.newCluster:
+		return Install
+	case slices.ContainsFunc(held, p.takesDown):
+		return Reinstall
+	case live.exists() || len(held) > 0:
+		return Upgrade
+	}
+	return Install
 }
 
 func (p *instance) outcomeOf(release Release) *outcome {

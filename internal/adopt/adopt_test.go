@@ -31,10 +31,11 @@ func TestTranslation(t *testing.T) {
 		setsToken = "actions: {onDeploy: {after: [{cmd: x, setVariables: [{name: TOKEN}]}]}},"
 		takesHost = "variables: [{name: HOST, default: d.example}],"
 	)
-	var manyValues string
+	var entries strings.Builder
 	for i := range slowOverride + 1 {
-		manyValues += fmt.Sprintf("{path: k%d.a, value: 1}, {path: k%[1]d.b, value: 2}, ", i)
+		fmt.Fprintf(&entries, "{path: k%d.a, value: 1}, {path: k%[1]d.b, value: 2}, ", i)
 	}
+	manyValues := entries.String()
 	for name, c := range map[string]struct {
 		db, web         string // their zarf.yaml
 		dbEntry, entry  string // more fields of their entries
@@ -150,11 +151,11 @@ var pieces = []string{
 type generator struct{ *rand.Rand }
 
 func (g generator) text(from []string) string {
-	var text string
+	var text strings.Builder
 	for range g.IntN(5) {
-		text += from[g.IntN(len(from))]
+		text.WriteString(from[g.IntN(len(from))])
 	}
-	return text
+	return text.String()
 }
 
 func (g generator) value(depth int) any {

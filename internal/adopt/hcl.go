@@ -106,11 +106,11 @@ func renderObject(object map[string]any, indent string) string {
 		return "{}"
 	}
 	inner := indent + indentation
-	text := "{\n"
+	lines := []string{"{"}
 	for _, name := range slices.Sorted(maps.Keys(object)) {
-		text += inner + objectKey(name) + " = " + render(object[name], inner) + "\n"
+		lines = append(lines, inner+objectKey(name)+" = "+render(object[name], inner))
 	}
-	return text + indent + "}"
+	return strings.Join(append(lines, indent+"}"), "\n")
 }
 
 func renderList(list []any, indent string) string {
@@ -118,16 +118,16 @@ func renderList(list []any, indent string) string {
 		return text
 	}
 	inner := indent + indentation
-	text := "[\n"
+	lines := []string{"["}
 	for _, element := range list {
 		// A comma cannot follow a heredoc, so a string in a list is always quoted.
 		written := inline(element)
 		if isCollection(element) && !fits(written, inner) {
 			written = render(element, inner)
 		}
-		text += inner + written + ",\n"
+		lines = append(lines, inner+written+",")
 	}
-	return text + indent + "]"
+	return strings.Join(append(lines, indent+"]"), "\n")
 }
 
 func isCollection(value any) bool {
@@ -207,14 +207,14 @@ func heredoc(text, indent string) (string, bool) {
 	if strings.Count(text, "\n") < 2 || strings.ContainsFunc(text, hidden) || strings.Contains(text, " \n") {
 		return "", false
 	}
-	doc := "<<-EOT\n"
+	var body strings.Builder
 	for line := range strings.Lines(strings.NewReplacer("${", "$${", "%{", "%%{").Replace(text)) {
 		if line != "\n" {
-			doc += indent + indentation
+			body.WriteString(indent + indentation)
 		}
-		doc += line
+		body.WriteString(line)
 	}
-	doc += indent + "EOT"
+	doc := "<<-EOT\n" + body.String() + indent + "EOT"
 
 	parsed, diags := hclsyntax.ParseExpression([]byte(doc+"\n"), "", hcl.InitialPos)
 	if diags.HasErrors() {

@@ -119,7 +119,8 @@ func (t *tracer) trace(p place, exact, marked any) any {
 			return t.elements(p, e, m)
 		}
 	default:
-		if exact == marked && !(isSecretPath(p.path...) && canBeSecret(exact)) {
+		looksSecret := isSecretPath(p.path...) && canBeSecret(exact)
+		if exact == marked && !looksSecret {
 			return exact
 		}
 	}
@@ -188,11 +189,11 @@ func (t *tracer) leaf(p place, exact any, marked string) any {
 
 func (t *tracer) template(p place, parts []part) any {
 	if !slices.ContainsFunc(parts, func(p part) bool { return p.mark != nil }) {
-		var text string
+		var text strings.Builder
 		for _, part := range parts {
-			text += part.text
+			text.WriteString(part.text)
 		}
-		return text
+		return text.String()
 	}
 	if len(parts) == 1 {
 		return typedAs(p.live, t.reference(p, *parts[0].mark))

@@ -25,6 +25,9 @@ func DecodePlan(text []byte) (Plan, error) {
 		fields
 		Errored bool
 	}
+	// The state has a decoder of its own, which would round large numbers.
+	shown.PriorState = new(tfjson.State)
+	shown.PriorState.UseJSONNumber(true)
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.UseNumber()
 	err := decoder.Decode(&shown)

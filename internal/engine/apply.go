@@ -60,7 +60,7 @@ func (a Apply) Arguments(written []string) []string {
 func applyOption(flag Flag) tfexec.ApplyOption {
 	switch flag.Name {
 	case "state":
-		return tfexec.State(flag.Value)
+		return tfexec.State(flag.Value) //nolint:staticcheck // the engines still take it, and so users give it
 	case "state-out":
 		return tfexec.StateOut(flag.Value)
 	case "backup":

@@ -3,6 +3,7 @@ package process
 import (
 	"bytes"
 	"regexp"
+	"slices"
 )
 
 var (
@@ -38,7 +39,7 @@ func (f *staleFilter) pass(line []byte) []byte {
 	match := errorLine.FindSubmatch(plain)
 	f.decided = match != nil
 	if f.decided && match[1] != nil {
-		f.complaint = append(before, line...)
+		f.complaint = slices.Concat(before, line)
 		return nil
 	}
 	return append(before, line...)

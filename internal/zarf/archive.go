@@ -55,9 +55,9 @@ func scanTar(r io.Reader) (Contents, error) {
 	for archive := tar.NewReader(r); ; {
 		header, err := archive.Next()
 		switch {
-		case err == io.EOF && definition == nil:
+		case errors.Is(err, io.EOF) && definition == nil:
 			return Contents{}, errors.New("the archive holds no zarf.yaml")
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return files.complete(definition)
 		case err != nil:
 			return Contents{}, damaged(err)

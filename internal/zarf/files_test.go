@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path"
+	"reflect"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -30,13 +31,22 @@ func TestAnArchiveGivesItsSmallFiles(t *testing.T) {
 		"web/values/web-1", strings.Repeat("#", maxValuesFile+1),
 		"elsewhere/values/web-0", "b: 2")
 	plain := tarOf(t, "components/web.tar", string(web), "components/cut.tar", string(web[:530]), "values.yaml", "c: 3", "zarf.yaml.sig", "", "zarf.yaml", twoComponents)
-	const want = `{map[values.yaml:{c: 3 [] } web/charts/web.tgz:{ [IN_CHART] } web/files/0/conf:{ [IN_FILE] } web/values/web-0:{a: 1 [] } ` +
-		`web/values/web-1:{ [] is larger than the limit of 2 MiB}] map[bare: cut:its component's archive is damaged web:] %!s(bool=true) }`
+	want := &guard.Files{
+		ByName: map[string]guard.File{
+			"values.yaml":        {Text: []byte("c: 3")},
+			"web/charts/web.tgz": {Variables: []string{"IN_CHART"}},
+			"web/files/0/conf":   {Variables: []string{"IN_FILE"}},
+			"web/values/web-0":   {Text: []byte("a: 1")},
+			"web/values/web-1":   {Problem: "is larger than the limit of 2 MiB"},
+		},
+		Components: map[string]string{"bare": "", "cut": "its component's archive is damaged", "web": ""},
+		Signed:     true,
+	}
 	for _, archive := range [][]byte{plain, compressed(t, plain)} {
 		contents, err := scanArchive(t.Context(), io.NewSectionReader(bytes.NewReader(archive), 0, int64(len(archive))))
 		must(t, err)
-		if got := fmt.Sprintf("%s", any(*contents.Files)); got != want {
-			t.Errorf("got  %s\nwant %s", got, want)
+		if !reflect.DeepEqual(contents.Files, want) {
+			t.Errorf("got  %+v\nwant %+v", contents.Files, want)
 		}
 	}
 }

@@ -104,9 +104,10 @@ func (d *deployment) run(ctx context.Context) error {
 		}
 		releases, err := d.component(ctx, component)
 		// A release that the component once had stays in the record.
-		deployed.Releases = append(releases, slices.DeleteFunc(deployed.Releases, func(old kube.Release) bool {
+		former := slices.DeleteFunc(deployed.Releases, func(old kube.Release) bool {
 			return slices.ContainsFunc(releases, func(r kube.Release) bool { return r.Namespace == old.Namespace && r.Name == old.Name })
-		})...)
+		})
+		deployed.Releases = slices.Concat(releases, former)
 		deployed.Status, deployed.ObservedGeneration = status(err), d.record.Generation
 		d.record.Components = append(d.record.Components, deployed)
 		if d.client != nil {

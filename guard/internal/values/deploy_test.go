@@ -1,6 +1,7 @@
 package values
 
 import (
+	"fmt"
 	"io/fs"
 	"strings"
 	"testing"
@@ -140,10 +141,11 @@ func TestAnOverrideReachesTheNextChartAsInZarf(t *testing.T) {
 }
 
 func TestWhatCannotBeReadIsNamedAndUnknown(t *testing.T) {
-	bomb := "a0: &a0 [x, x]\n"
-	for _, level := range strings.Fields("01 12 23 34 45 56 67 78 89") {
-		bomb += "a" + level[1:] + ": &a" + level[1:] + " [" + strings.Repeat("*a"+level[:1]+", ", 9) + "]\n"
+	levels := []string{"a0: &a0 [x, x]"}
+	for i := range 9 {
+		levels = append(levels, fmt.Sprintf("a%d: &a%[1]d [%s]", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 9)))
 	}
+	bomb := strings.Join(levels, "\n")
 	for _, c := range []struct {
 		trial
 		want  string
@@ -171,6 +173,9 @@ func TestFailures(t *testing.T) {
 	schema := func(text, values string) trial {
 		return trial{chart: "values: [{sourcePath: ., targetPath: .}]", files: map[string]string{"values.schema.json": text}, values: values}
 	}
+	manifest := func(text string) trial {
+		return trial{more: "  manifests: [{name: m, files: [m.yaml]}]", files: map[string]string{"c/manifests/m-0.yaml": text}}
+	}
 	const numbers = `{"additionalProperties": {"type": "integer"}}`
 	const choice = `{"if": {"properties": {"a": {"const": 1}}}, "else": {"properties": {"b": {"type": "integer"}}}}`
 	for _, c := range []struct {
@@ -183,6 +188,9 @@ func TestFailures(t *testing.T) {
 		{schema(numbers, "{a: LATER, b: x}"), "its values fail the package's schema at b: Invalid type. Expected: integer, given: string"},
 		{schema(choice, "{a: LATER, b: x}"), ""},
 		{schema(`{"required": ["a"]}`, "{LATER: 1}"), ""},
+		{manifest(`a: "###ZARF_VAR_BROKEN###"`), "with its variables filled in, file m.yaml of manifest m is not valid YAML"},
+		{manifest(`a: '###ZARF_VAR_BROKEN###'`), ""},
+		{manifest(`a: "###ZARF_VAR_LATER###`), ""},
 		{trial{values: "{a: 1}"}, "no chart of the selected components takes the value a"},
 		{trial{chart: "values: [{sourcePath: .a, targetPath: .b}]"}, "chart web cannot map .a to .b: nothing gives that value"},
 	} {
@@ -202,6 +210,7 @@ func TestDiff(t *testing.T) {
 		{"{a: 1, b: [1, 2]}", "{a: '1', b: [2, 1]}", `a="1" b=[2,1]`},
 		{"{a: {b: 1, c: 2}}", "{a: 3}", "a.b=- a.c=- a=3"},
 		{"{a: {}, b: {c: 1}}", "{a: {c: 1}, b: {}, d: {}}", "a.c=1 b.c=- d={}"},
+		{"{a: {}, b: 1}", "{a: 1, b: {}}", "a=1 b={}"},
 		{"{a: null}", "{b: null}", "a=- b=null"},
 		{"{a: {b: 1}}", "{a: LATER}", "a=?"},
 		{"{a: 1, b: 2}", "{LATER: 0, b: 2}", "=? a=?"},

@@ -21,20 +21,28 @@ type Difference struct {
 func Diff(before, after *Tree) []Difference { return diff(nil, before, after) }
 
 func diff(path []string, before, after *Tree) []Difference {
+	whole := []Difference{{path, before, after}}
+	both := before != nil && after != nil
 	switch {
 	case before == nil && after == nil:
 		return nil
 	case after != nil && after.Unknown && !after.isMap():
-		return []Difference{{path, before, after}}
-	case before != nil && after != nil && before.isMap() != after.isMap():
-		return append(diff(path, before, nil), diff(path, nil, after)...)
-	case !before.isMap() && !after.isMap():
-		if before != nil && after != nil && before.JSON() == after.JSON() {
-			return nil
+		return whole
+	case both && before.isMap() != after.isMap():
+		if len(before.Fields)+len(after.Fields) == 0 && !after.Unknown {
+			return whole
 		}
-		return []Difference{{path, before, after}}
+		return append(diff(path, before, nil), diff(path, nil, after)...)
+	case before.isMap() || after.isMap():
+		return diffMaps(path, before, after)
+	case both && before.JSON() == after.JSON():
+		return nil
 	}
+	return whole
+}
 
+// diffMaps compares two maps, of which one may be nil.
+func diffMaps(path []string, before, after *Tree) []Difference {
 	var differences []Difference
 	keys := slices.Compact(slices.Sorted(slices.Values(append(before.keys(), after.keys()...))))
 	lone := len(keys) == 0 && len(path) > 0 && (before == nil || after == nil)

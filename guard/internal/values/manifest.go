@@ -58,6 +58,9 @@ func (d *deployer) manifest(component string, m v1alpha1.ZarfManifest) Release {
 			objects = []Object{{UnknownLeaf()}}
 			r.Problem = fmt.Sprintf("file %s of manifest %s %v", name, m.Name, err)
 		}
+		if errors.Is(err, errSyntax) && marker.Match(raw) {
+			d.fail("with its variables filled in, %s", r.Problem)
+		}
 		r.Objects = append(r.Objects, objects...)
 	}
 	return r

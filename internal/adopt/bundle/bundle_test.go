@@ -142,10 +142,11 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestBadInputIsNamed(t *testing.T) {
 	const chart = web + "    overrides:\n      c:\n        c:\n"
-	bomb := "a0: &a0 [x, x, x, x, x, x, x, x]\n"
-	for i := 1; i < 9; i++ {
-		bomb += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 8))
+	levels := []string{"a0: &a0 [x, x, x, x, x, x, x, x]\n"}
+	for i := range 8 {
+		levels = append(levels, fmt.Sprintf("a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 8)))
 	}
+	bomb := strings.Join(levels, "")
 	for _, c := range []struct{ bundle, config, want string }{
 		{"", "", "b.yaml: it lists no packages"},
 		{"packages: hunter2", "", "b.yaml:1: "},
