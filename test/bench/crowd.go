@@ -15,7 +15,12 @@ import (
 const crowdPackages, crowdReleases, crowdRevisions = 50, 500, 10
 
 // crowdedCluster checks one upgrade on a full cluster, and on a second one that has only that package.
-func crowdedCluster(b *bench) (contest, error) {
+// neighbours is how many of the other packages' releases share that package's namespace.
+func crowdedCluster(neighbours int) func(*bench) (contest, error) {
+	return func(b *bench) (contest, error) { return b.crowdAndAlone(neighbours) }
+}
+
+func (b *bench) crowdAndAlone(neighbours int) (contest, error) {
 	config := func(version string) string {
 		return fmt.Sprintf("resource \"uds_package\" \"web\" {\n  source = %q\n}\n", bed.Package("podinfo", version))
 	}
@@ -35,16 +40,15 @@ func crowdedCluster(b *bench) (contest, error) {
 		b.Run(b.ctx, b.dir, "tofu apply -auto-approve; KUBECONFIG="+alone.Kubeconfig+" tofu apply -auto-approve -state=alone.tfstate"),
 		b.Write(b.dir, map[string]string{"main.tf": config("2.0.0")}),
 		b.plan("."),
-		b.addCrowd())
+		b.addCrowd(neighbours))
 	if err != nil {
 		alone.Close()
 	}
 	return c, err
 }
 
-// addCrowd fills the cluster with copies of podinfo's record and releases. It puts
-// a tenth of the releases beside podinfo's own, and gives those their revisions too.
-func (b *bench) addCrowd() error {
+// addCrowd fills the cluster with copies of podinfo's record and releases, and gives podinfo's own their revisions too.
+func (b *bench) addCrowd(neighbours int) error {
 	own, err := b.Cluster.List(b.ctx, "/api/v1/namespaces/podinfo/secrets?labelSelector=owner%3Dhelm")
 	if err != nil {
 		return err
@@ -62,7 +66,7 @@ func (b *bench) addCrowd() error {
 	var objects []kube.Object
 	for i := range crowdReleases - len(own) {
 		r := kube.Release{Namespace: fmt.Sprint("crowd", i%len(releases)), Name: fmt.Sprint("release", i)}
-		if i%10 == 0 {
+		if i < neighbours {
 			r.Namespace = "podinfo"
 		}
 		releases[i%len(releases)] = append(releases[i%len(releases)], r)

@@ -50,7 +50,8 @@ var rows = []row{
 	{"repo", "patched `tf plan` in a repo of 200,000 files", "in an empty repo", planInBigRepo},
 
 	{"guard", "guarding 200 packages among 1,000 records", "`kubectl get secrets -o json`", guardMany},
-	{"crowd", "previewing one upgrade among 50 packages and 500 releases of ten revisions", "the same with that package alone", crowdedCluster},
+	{"crowd", "previewing one upgrade among 50 packages and 500 releases of ten revisions", "the same with that package alone", crowdedCluster(0)},
+	{"crowd-shared", "the same with 50 of those releases in the package's namespace", "the same with that package alone", crowdedCluster(50)},
 	{"oci", "an OCI source that three packages share", "a local source", ociSource},
 	{"zst", "a 2 GB `.tar.zst`", "`zstd -dc`", bigZst},
 	{"zst-again", "the same, unchanged since the last run", "a 2 MB one", bigZstAgain},
