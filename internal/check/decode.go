@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -34,9 +35,10 @@ func DecodePlan(text []byte) (Plan, error) {
 	if syntax, malformed := errors.AsType[*json.SyntaxError](err); malformed {
 		return Plan{}, fmt.Errorf("the plan is not valid JSON, at byte %d", syntax.Offset)
 	}
+	_, next := decoder.Token()
 	plan := (*tfjson.Plan)(&shown.fields)
 	switch {
-	case err != nil || decoder.More() || plan.Validate() != nil:
+	case err != nil || !errors.Is(next, io.EOF) || plan.Validate() != nil:
 		return Plan{}, errNotAPlan
 	case shown.Errored:
 		return Plan{}, errors.New("the plan failed, so it is incomplete and cannot be checked")
@@ -57,7 +59,7 @@ func showState(show func() ([]byte, error)) (*tfjson.State, error) {
 
 func parseState(data []byte) (*tfjson.State, error) {
 	var state tfjson.State
-	if err := state.UnmarshalJSON(data); err != nil {
+	if err := json.Unmarshal(data, &state); err != nil {
 		return nil, errors.New("the engine's JSON for the state cannot be read")
 	}
 	return &state, nil

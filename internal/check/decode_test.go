@@ -17,3 +17,22 @@ func TestPriorStateKeepsItsNumbers(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+// A document that closes early must not be judged by its first part alone.
+func TestNothingFollowsAPlanOrAState(t *testing.T) {
+	const document = `{"format_version": "1.0", "planned_values": {}}`
+	for rest, accepted := range map[string]bool{
+		" \r\n":                      true,
+		`}, "resource_changes": []}`: false,
+		"]":                          false,
+		"null":                       false,
+		document:                     false,
+	} {
+		if _, err := DecodePlan([]byte(document + rest)); (err == nil) != accepted {
+			t.Errorf("a plan and then %q: %v", rest, err)
+		}
+		if _, err := parseState([]byte(document + rest)); (err == nil) != accepted {
+			t.Errorf("a state and then %q: %v", rest, err)
+		}
+	}
+}

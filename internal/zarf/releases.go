@@ -225,6 +225,9 @@ func decodeRelease(stored []byte) (guard.LiveRelease, error) {
 	if dec.Decode(&release) != nil || release.Name == "" {
 		return guard.LiveRelease{}, errNoRelease
 	}
+	if _, next := dec.Token(); !errors.Is(next, io.EOF) {
+		return guard.LiveRelease{}, errNoRelease
+	}
 	return guard.LiveRelease{Values: release.Config, Manifest: release.Manifest}, nil
 }
 

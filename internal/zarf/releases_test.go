@@ -33,6 +33,7 @@ func TestReleases(t *testing.T) {
 		helmSecret("n", "failed", 1, "failed", withValue("1")),
 		helmSecret("n", "kept", 2, "uninstalled", withValue("2")),
 		helmSecret("n", "cut", 1, "deployed", withValue(`"` + bearer + `"`)[:30]),
+		helmSecret("n", "early", 1, "deployed", gzipped(`{"name":"r"}},"config":{"a":1}}`)),
 		helmSecret("n", "other", 1, "deployed", gzipped("null")),
 		helmSecret("n", "large", 1, "deployed", gzipped(strings.Repeat(" ", maxReleaseSize+1))),
 	)
@@ -55,6 +56,7 @@ func TestReleases(t *testing.T) {
 		"n/absent":   "0  map[] ",
 		"closed/a,b": "0  map[] ",
 		"n/cut":      "0  map[] the Secret of its revision 1 is damaged, or holds no Helm release",
+		"n/early":    "0  map[] the Secret of its revision 1 is damaged, or holds no Helm release",
 		"n/other":    "0  map[] the Secret of its revision 1 is damaged, or holds no Helm release",
 		"n/large":    "0  map[] the Secret of its revision 1 unpacks to more than the limit of 32 MiB",
 		"closed/any": "0  map[] no permission to list the Secrets of its namespace",
