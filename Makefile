@@ -10,7 +10,7 @@ LDFLAGS  = -s -w -X github.com/tapguard/tapguard/internal/cli.version=$(VER
 # Static, as in the archives. tf also starts sooner without the C library.
 export CGO_ENABLED = 0
 
-.PHONY: build install dist demo quick test lint bench clean
+.PHONY: build install dist demo quick test fuzz lint bench clean
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/tf ./cmd/tf
@@ -32,6 +32,13 @@ quick:
 
 test:
 	go test -timeout 30m ./...
+
+# Runs each fuzzer in turn, for EACH. Go would by default spend a minute shrinking
+# every new input that it keeps, and that leaves next to no time for fuzzing.
+fuzz:
+	git grep '^func Fuzz' | sed 's|/[^/]*:func | |; s|(.*||' | while read -r dir name; do \
+		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(or $(EACH),30s) -fuzzminimizetime 0 "./$$dir" || exit; \
+	done
 
 # A package with files for one system only is linted for the other one too.
 lint:
