@@ -35,6 +35,7 @@ func FuzzOutline(f *testing.F) {
 		_, p, _ := readCase(f, path)
 		f.Add(p["main.tf"])
 	}
+	f.Add("resource \"t( \"\xc5\" {}\n")
 	rules := ruleOf(`name_match = ["last"]`+"\n", operation("add", "path", `"/a"`, "value", "1"))
 	f.Fuzz(func(t *testing.T, body string) {
 		before := "locals {\n" + body + "\n}\n"
@@ -46,6 +47,9 @@ func FuzzOutline(f *testing.F) {
 			return
 		} else if attrs, _ := file.Body.JustAttributes(); len(attrs) > 0 {
 			return // outside any block, which the engine refuses
+		}
+		if _, diags := p.patch(t); !utf8.ValidString(body) && diags.HasErrors() && diags[0].Summary == "Unsupported text encoding" {
+			return // HCL takes some broken characters for letters, along with the quote or brace after them
 		}
 		if got := p.patched(t)["main.tf"]; got != before+"resource t last {\n  a = 1\n}\n" {
 			t.Errorf("got %q", got)
@@ -113,6 +117,10 @@ func tryPaths(t *testing.T, path, from string, choice uint8) {
 // FuzzTextStaysText passes text through tap.env, a JSON patch and tap.old.
 func FuzzTextStaysText(f *testing.F) {
 	for _, text := range []string{"${a}", "%{ if }", "$${a}$", "\"\\", "a\nEOT\n", "\r", "\r${a}", "\x00\x1b\u2028", "{", "plain"} {
+		f.Add(text)
+	}
+	// These characters form one grapheme with whatever follows them.
+	for _, text := range []string{"\u0603", "${\u0603", "\u0d4e\u0d4e\"", "\U000110bd\\"} {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -65,6 +65,10 @@ func (f File) CheckRuleInput() hcl.Diagnostics {
 	if diags := f.Check(); diags != nil {
 		return diags
 	}
+	return f.checkUTF8()
+}
+
+func (f File) checkUTF8() hcl.Diagnostics {
 	for at := 0; at < len(f.Text); {
 		r, size := utf8.DecodeRune(f.Text[at:])
 		if r == utf8.RuneError && size == 1 {

@@ -188,8 +188,13 @@ func (d *Document) syntaxError(offset int) hcl.Diagnostics {
 	}
 	const sample = 256 << 10
 	end := min(offset+sample, len(d.Text))
-	_, diags := hclsyntax.ParseConfig(d.Text[offset:end], d.Name, d.position(offset))
+	file, diags := hclsyntax.ParseConfig(d.Text[offset:end], d.Name, d.position(offset))
 	if !diags.HasErrors() {
+		// HCL takes some broken characters for letters, and then sees a block where there is none.
+		attributes, _ := file.Body.JustAttributes()
+		if encoding := d.checkUTF8(); encoding != nil && len(attributes) == 0 {
+			return encoding
+		}
 		return d.ErrorAt(offset, "Block expected", "Only blocks can stand at the top level of a configuration file.")
 	}
 	if end < len(d.Text) && diags[0].Subject.End.Byte > end-sample/2 {

@@ -1,8 +1,6 @@
 package text
 
 import (
-	"bytes"
-	"encoding/json"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -13,15 +11,6 @@ import (
 // Quote writes text as a string literal in which nothing is a template.
 func Quote(text string) string {
 	return string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes())
-}
-
-// QuoteJSON writes text as a string of JSON.
-func QuoteJSON(text string) string {
-	var out bytes.Buffer
-	enc := json.NewEncoder(&out)
-	enc.SetEscapeHTML(false)
-	_ = enc.Encode(text) // a string always encodes
-	return strings.TrimSuffix(out.String(), "\n")
 }
 
 // ObjectKey writes name as the key of an object.

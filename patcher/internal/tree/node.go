@@ -66,7 +66,9 @@ type Item struct {
 func Expression(source string) *Node { return &Node{span: span{text: source}} }
 
 // Data makes a node of JSON whose strings are text, and no templates.
-func Data(source string) *Node { return &Node{span: span{text: source}, json: true, role: verbatim} }
+func Data(source string) *Node {
+	return &Node{span: span{text: text.EscapePrefixes(source)}, json: true, role: verbatim}
+}
 
 // NewBody makes a node of a body in native syntax, with its braces.
 func NewBody(source string, labels []string) *Node {
