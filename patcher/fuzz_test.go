@@ -48,8 +48,10 @@ func FuzzOutline(f *testing.F) {
 		} else if attrs, _ := file.Body.JustAttributes(); len(attrs) > 0 {
 			return // outside any block, which the engine refuses
 		}
-		if _, diags := p.patch(t); !utf8.ValidString(body) && diags.HasErrors() && diags[0].Summary == "Unsupported text encoding" {
-			return // HCL takes some broken characters for letters, along with the quote or brace after them
+		if !utf8.ValidString(body) {
+			if _, diags := p.patch(t); diags.HasErrors() && diags[0].Summary == "Unsupported text encoding" {
+				return // HCL takes some broken characters for letters, along with the quote or brace after them
+			}
 		}
 		if got := p.patched(t)["main.tf"]; got != before+"resource t last {\n  a = 1\n}\n" {
 			t.Errorf("got %q", got)

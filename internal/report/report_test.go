@@ -150,20 +150,18 @@ func TestActions(t *testing.T) {
 func FuzzTextStaysText(f *testing.F) {
 	f.Add(hostile)
 	f.Add(strings.Repeat("\x0f", 4000))
-	// A report that is cut to fit has fewer lines on purpose.
 	uncutMarkdown := func(r Report, w io.Writer) error {
 		_, err := io.WriteString(w, r.markdown(math.MaxInt))
 		return err
 	}
+	writers := map[string]func(Report, io.Writer) error{"text": text, "markdown": Formats["markdown"], "uncut markdown": uncutMarkdown, "github": Formats["github"]}
 	f.Fuzz(func(t *testing.T, s string) {
-		for name, write := range map[string]func(Report, io.Writer) error{"text": text, "markdown": uncutMarkdown, "github": Formats["github"]} {
+		for name, write := range writers {
 			got := written(t, sample("x"+s), write)
-			if want := strings.Count(written(t, sample("x"), write), "\n"); strings.Count(got, "\n") != want {
+			mayBeCut := name == "markdown" // to fit, and then it has fewer lines on purpose
+			if !mayBeCut && strings.Count(got, "\n") != strings.Count(written(t, sample("x"), write), "\n") {
 				t.Errorf("%s has other lines:\n%s", name, got)
 			}
-		}
-		for name, write := range map[string]func(Report, io.Writer) error{"text": text, "markdown": Formats["markdown"], "github": Formats["github"]} {
-			got := written(t, sample("x"+s), write)
 			if strings.ContainsFunc(got, func(c rune) bool { return c != '\n' && !unicode.IsGraphic(c) }) || strings.Contains(got, "##[") {
 				t.Errorf("%s is not printable: %q", name, got)
 			}
