@@ -14,6 +14,15 @@ import (
 
 var errUnimplemented = &plugin.StatusError{Code: plugin.Unimplemented, Message: "unknown method"}
 
+// errUnconfigured is what the engine is told if it has lost a connection and made
+// another. Nothing says which configuration the lost one had, and a provider
+// without its settings could act on the wrong cluster or account.
+var errUnconfigured = &plugin.StatusError{
+	Code: plugin.FailedPrecondition,
+	Message: "tf refused this call, because the engine has not configured the provider on this connection. " +
+		"Run the command again. If this happens again, set " + switchVariable + "=off",
+}
+
 // A proxy answers the engine's calls to one provider.
 type proxy struct {
 	server   *server
@@ -62,12 +71,18 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (c *client) answer(ctx context.Context, method plugin.Method, body io.Reader, reply plugin.Reply) error {
-	// The engine opens these two on every connection, and does without them.
-	if method == plugin.Stdio || method == plugin.Broker {
-		return errUnimplemented
-	}
-	if !c.admitted() {
+	switch {
+	case method == plugin.Broker:
+		return errUnimplemented // the engine opens it on every connection, and does without it
+	case method == plugin.Stdio:
+		// gRPC drops a connection that has had no call under way for 30 minutes.
+		// A provider's own Stdio stream never ends, which prevents that.
+		<-ctx.Done()
+		return nil
+	case !c.admitted():
 		return errStranger
+	case method.NeedsConfiguration() && c.worker() == nil:
+		return errUnconfigured
 	}
 	if known, ok := c.provider.Profile.Answers[method]; ok {
 		if known.Unimplemented {

@@ -1,12 +1,28 @@
 package plugin
 
-import "fmt"
+import (
+	"fmt"
+	"path"
+	"slices"
+)
 
 // A Protocol is a major version of the provider protocol: 5 or 6.
 type Protocol int
 
 // A Method is the path of a gRPC call.
 type Method string
+
+// afterConfigure are the calls that reach what a provider manages. They have the
+// same names in both protocols.
+var afterConfigure = []string{
+	"ReadResource", "PlanResourceChange", "ApplyResourceChange", "ImportResourceState", "ReadDataSource", "ListResource",
+	"OpenEphemeralResource", "RenewEphemeralResource", "CloseEphemeralResource", "PlanAction", "InvokeAction",
+}
+
+// NeedsConfiguration reports whether an engine makes the call only to a provider that it has configured.
+func (m Method) NeedsConfiguration() bool {
+	return slices.Contains(afterConfigure, path.Base(string(m)))
+}
 
 func (p Protocol) method(inFive, inSix string) Method {
 	name := inSix
