@@ -38,7 +38,7 @@ linters:
         libraries:
           files: ["${base-path}/patcher/**", "${base-path}/guard/**", "!$test"]
           list-mode: lax
-          allow: [github.com/tapguard/tapguard/guard/internal, github.com/tapguard/tapguard/patcher/internal]
+          allow: [github.com/tapguard/tapguard/guard/internal, github.com/tapguard/tapguard/patcher/internal, github.com/tapguard/tapguard/internal/unreleased]
           deny:
             - { pkg: github.com/tapguard/tapguard, desc: patcher and guard know nothing of each other or of the command line }
             - { pkg: os/exec, desc: data goes in and data comes out }

@@ -35,8 +35,8 @@ func unpatchedPlan(f *facts) []Finding {
 	return []Finding{{
 		Severity: Block,
 		Summary:  summary,
-		Detail:   "A plan carries its own copy of the configuration, so a rule that was added or edited since, or that the planning job lacked, would be left out.",
-		Hints:    []Hint{{Text: "make the plan again with tf plan -out, under the same rule files and TAPGUARD_RULES"}},
+		Detail:   "A plan carries its own copy of the configuration, so a rule that was added or edited since, that the planning job lacked, or whose when { env } was false there, would be left out.",
+		Hints:    []Hint{{Text: "make the plan again with tf plan -out, under the same rule files and TAPGUARD_RULES, and with the variables that switch the rule on"}},
 		At:       missing[0].At,
 	}}
 }

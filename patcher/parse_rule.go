@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tapguard/tapguard/internal/unreleased"
 	"github.com/tapguard/tapguard/patcher/internal/text"
 	"github.com/tapguard/tapguard/patcher/internal/tree"
 )
@@ -43,6 +44,9 @@ func (p *parser) parseRule(b *hclsyntax.Block) *rule {
 	// A rule that does not run needs no environment, so a condition can test for it.
 	if r.ruledOutBy != nil {
 		p.diags = slices.DeleteFunc(p.diags, func(d *hcl.Diagnostic) bool { return p.unset[d] })
+	}
+	if tell := unreleased.Of(&p.inputs).Switched; tell != nil && r.switched != 0 {
+		tell(r.declared, r.switched)
 	}
 
 	hasContent := slices.ContainsFunc(b.Body.Blocks, func(inner *hclsyntax.Block) bool { return inner.Type != "when" })

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tapguard/tapguard/internal/unreleased"
 	"github.com/tapguard/tapguard/patcher/internal/op"
 )
 
@@ -23,6 +24,7 @@ func (p *parser) parseCondition(r *rule, b *hclsyntax.Block) {
 		holds = p.workspaceHolds(b)
 	case attrs["env"] != nil:
 		holds = p.environmentHolds(c, b)
+		r.noteSwitch(c, holds)
 	case r.kind == "create":
 		p.fail(c.declared, invalidCondition, "A create block patches no block, so its conditions take workspace or env.")
 		return
@@ -32,6 +34,18 @@ func (p *parser) parseCondition(r *rule, b *hclsyntax.Block) {
 	}
 	if !holds && r.ruledOutBy == nil {
 		r.ruledOutBy = c
+	}
+}
+
+// noteSwitch adds one condition on the environment to what the earlier ones made of the rule.
+func (r *rule) noteSwitch(c *condition, holds bool) {
+	switch {
+	case !holds || r.switched == unreleased.Off:
+		r.switched = unreleased.Off
+	case c.exists != nil && !*c.exists || r.switched == unreleased.OnByDefault:
+		r.switched = unreleased.OnByDefault
+	default:
+		r.switched = unreleased.On
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tapguard/tapguard/internal/unreleased"
 	"github.com/tapguard/tapguard/patcher/internal/text"
 )
 
@@ -53,7 +54,12 @@ type Inputs struct {
 	// InstalledSource returns the source from which init installed a module call.
 	// source_match asks for it where the source is not written out. It may be nil.
 	InstalledSource func(call string) string
+
+	forTF
 }
+
+// forTF carries the options that only tf can set.
+type forTF = unreleased.Slot
 
 // A SchemaQuery asks whether a provider's schema lets a block set something.
 type SchemaQuery struct {

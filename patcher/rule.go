@@ -3,6 +3,7 @@ package patcher
 import (
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tapguard/tapguard/internal/unreleased"
 	"github.com/tapguard/tapguard/patcher/internal/op"
 	"github.com/tapguard/tapguard/patcher/internal/text"
 )
@@ -29,6 +30,7 @@ type rule struct {
 	// ruledOutBy is a condition on the workspace or the environment that is false.
 	// The rule then matches blocks, and skips them all.
 	ruledOutBy *condition
+	switched   unreleased.Switch // zero if no condition is on the environment
 
 	required        *bool
 	continueOnError bool

@@ -3,6 +3,7 @@ package check
 import (
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"github.com/tapguard/tapguard/guard"
 	"github.com/tapguard/tapguard/internal/tfconfig"
@@ -14,14 +15,15 @@ const stampVersion = 1
 type storedStamp struct {
 	Version int `json:"version"`
 	guard.Stamp
+	RulesOff []string `json:"rules_off,omitempty"` // those of Rules that a when { env } condition switched off
 }
 
-func encodeStamp(stamp guard.Stamp) ([]byte, error) {
-	return json.Marshal(storedStamp{stampVersion, stamp})
+func (v *Verifier) encodeStamp(stamp guard.Stamp) ([]byte, error) {
+	return json.Marshal(storedStamp{stampVersion, stamp, v.Config.RulesOff()})
 }
 
 // decodeStamp takes nil for a plan that has no stamp. A stamp that is there but empty is damaged.
-func decodeStamp(data []byte) (guard.Stamp, error) {
+func (v *Verifier) decodeStamp(data []byte) (guard.Stamp, error) {
 	if data == nil {
 		return guard.Stamp{}, nil
 	}
@@ -29,6 +31,11 @@ func decodeStamp(data []byte) (guard.Stamp, error) {
 	if err := json.Unmarshal(data, &stored); err != nil || stored.Version != stampVersion {
 		return guard.Stamp{}, errors.New("the plan's stamp is damaged, or is from a newer tf; make the plan again")
 	}
+	// The plan was made without a rule that was off then. That matters if the rule is on now.
+	on := v.Config.RulesOn()
+	stored.Rules = slices.DeleteFunc(stored.Rules, func(rule string) bool {
+		return slices.Contains(stored.RulesOff, rule) && slices.Contains(on, rule)
+	})
 	return stored.Stamp, nil
 }
 
@@ -39,7 +46,7 @@ func (v *Verifier) BlankStamp() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return encodeStamp(guard.Stamp{Rules: guard.Digests(rules)})
+	return v.encodeStamp(guard.Stamp{Rules: guard.Digests(rules)})
 }
 
 // rulesInForce is never nil without an error, since a stamp tells "no rules" from "not recorded".

@@ -84,7 +84,7 @@ type Result struct {
 // Plan judges a plan. Each call reads the cluster and the sources afresh, but for archives that have not changed.
 func (v *Verifier) Plan(ctx context.Context, r Request) (Result, error) {
 	plan := r.Plan.Decoded
-	stamp, err := decodeStamp(r.Stamp)
+	stamp, err := v.decodeStamp(r.Stamp)
 	if err != nil {
 		return Result{}, err
 	}
@@ -117,7 +117,7 @@ func (v *Verifier) Plan(ctx context.Context, r Request) (Result, error) {
 	if result.Report.Blocked() {
 		return result, nil
 	}
-	result.Stamp, err = encodeStamp(c.verdict.Stamp)
+	result.Stamp, err = v.encodeStamp(c.verdict.Stamp)
 	if err == nil && r.Applying {
 		result.Briefing, err = v.brief(r.Plan.text, c)
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/hashicorp/hcl/v2"
+
 	"github.com/tapguard/tapguard/internal/engine"
 )
 
@@ -31,7 +33,9 @@ func manage(call Call, steps func(*session) error) error {
 			return err
 		}
 	}
-	if !stamped && !c.patched() && !c.guarded() {
+	// The stamp says which rules were off, so that an apply at which one is on can name it.
+	needsStamp := command == "plan" && flags.Value("out") != "" && c.Config.HasRulesOff() && c.remoteBackend() == nil
+	if !stamped && !needsStamp && !c.patched() && !c.guarded() {
 		return c.becomeEngine()
 	}
 
@@ -72,13 +76,19 @@ func checkUsage(command string, flags engine.Flags, operands []string) error {
 	return flags.Check(command)
 }
 
-// requireLocalRun refuses the backends that plan on another machine, from the
-// unpatched files and out of the guards' sight. Import always runs here.
-func (c *Context) requireLocalRun() error {
+// remoteBackend returns the block by which this command would run on another
+// machine, or nil. Import always runs here.
+func (c *Context) remoteBackend() *hcl.Block {
 	if c.Invocation.Command == "import" || c.Env.Get("TF_FORCE_LOCAL_BACKEND") != "" {
 		return nil
 	}
-	block := c.Config.OriginalIndex.RemoteBackend()
+	return c.Config.OriginalIndex.RemoteBackend()
+}
+
+// requireLocalRun refuses the backends that plan on another machine, from the
+// unpatched files and out of the guards' sight.
+func (c *Context) requireLocalRun() error {
+	block := c.remoteBackend()
 	if block == nil {
 		return nil
 	}

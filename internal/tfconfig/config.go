@@ -5,6 +5,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tapguard/tapguard/internal/unreleased"
 	"github.com/tapguard/tapguard/patcher"
 )
 
@@ -30,6 +31,8 @@ type Config struct {
 	patches []patcher.File          // what json_patch operations read
 	onDisk  map[string]patcher.File // by the name of a file in Modules
 	rules   *patcher.Rules
+	// switches has the rules with a condition on the environment.
+	switches map[ruleLine]unreleased.Switch
 }
 
 // TofuFiles reports whether the engine reads .tofu files. Finding out can start
@@ -70,6 +73,8 @@ func (c *Config) applyRules(r Rules, tree *tree) hcl.Diagnostics {
 		Workspace:       r.dir.Workspace,
 		InstalledSource: tree.installedSource,
 	}
+	c.switches = map[ruleLine]unreleased.Switch{}
+	*unreleased.Of(&inputs) = unreleased.Options{Switched: c.noteSwitch}
 	if r.Schemas != nil {
 		inputs.InSchema = r.Schemas(c.OriginalIndex)
 	}
