@@ -44,7 +44,7 @@ type DryRun struct {
 	Live    manifest.Object // as it is in the cluster; nil if it is not there
 
 	ServerSide     bool // otherwise Helm sends a three-way patch
-	FromClientSide bool // the release's last revision was applied client-side
+	FromClientSide bool // the revision in force was applied client-side, or this is a first install
 	ForceConflicts bool
 }
 
@@ -86,7 +86,8 @@ type ZarfState struct {
 	Agent     bool   // Zarf's agent is set up
 	AgentOnly bool   // the agent changes only the pods and namespaces that opt in
 
-	Problem string
+	Problem   string
+	Forbidden bool // the Problem is that the credentials may not read it
 }
 
 // A Marker is what Zarf puts in place of a text such as ###ZARF_VAR_DOMAIN###.
