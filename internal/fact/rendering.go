@@ -10,8 +10,8 @@ type RenderJob struct {
 	RawChart string
 
 	Release    Release
-	Revision   int // the one that the deployment makes. Any but the first is an upgrade
-	Values     map[string]any
+	Revision   int            // the one that the deployment makes. Any but the first is an upgrade
+	Values     map[string]any // an upgrade that is given none keeps those of the revision in force, so pass those
 	SkipSchema bool
 	API        API
 
@@ -34,7 +34,7 @@ type Lookup func(Ref) Found
 // A Rendering is the result of a [RenderJob].
 type Rendering struct {
 	Output
-	// Again is set if a template called a function whose result is random or depends on the time. It is
+	// Again is set if the output depends on a function whose result is random or depends on the time. It is
 	// the output with another result for each such call, so the fields that differ are the generated ones.
 	Again *Output
 
@@ -43,6 +43,9 @@ type Rendering struct {
 	Markers  []string          // every marker that the rendered text held, set or not
 	// StoredSize is about how many bytes the release takes in its Secret, if that may be near Kubernetes' limit. Otherwise it is 0.
 	StoredSize int
+	// UncheckedSchemas are the charts, such as "web/charts/db", whose schema refers to a URL or a file. Helm
+	// reads that and tf does not, so the values were not held to these schemas.
+	UncheckedSchemas []string
 
 	Failure Failure // why Zarf or Helm would stop
 	Problem string  // why tf cannot tell, such as a limit that was passed or a lookup that failed
