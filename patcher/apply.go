@@ -28,7 +28,8 @@ func (r *Rules) Apply(modules []Module) (Result, hcl.Diagnostics) {
 type configuration struct {
 	modules []*module
 	byCall  map[string]*module
-	sources callSources
+	calls   *callIndex
+	types   map[blockType]bool // of all blocks, among them those that rules have created so far
 }
 
 func (c *configuration) targets() []*target {
@@ -79,8 +80,9 @@ func anyFailed(targets []*target) bool {
 
 // survey outlines every file. With any diagnostic there is nothing to patch.
 func (r *Rules) survey(modules []Module) (*configuration, hcl.Diagnostics) {
-	c := &configuration{byCall: map[string]*module{}, sources: r.sourcesIn(modules)}
+	c := &configuration{byCall: map[string]*module{}, types: map[blockType]bool{}}
 	var diags hcl.Diagnostics
+	var called []Module
 	hasFiles := false
 	for _, source := range modules {
 		m, problems := outline(source)
@@ -89,11 +91,16 @@ func (r *Rules) survey(modules []Module) (*configuration, hcl.Diagnostics) {
 			continue
 		}
 		c.modules = append(c.modules, m)
+		called = append(called, source)
+		for _, t := range m.targets {
+			c.types[t.blockType] = true
+		}
 		hasFiles = hasFiles || len(m.Files) > 0
 		for _, call := range m.Calls {
 			c.byCall[call] = m
 		}
 	}
+	c.calls = r.indexCalls(called)
 
 	report := warningAt
 	if hasFiles {

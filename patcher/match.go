@@ -2,7 +2,6 @@ package patcher
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -21,33 +20,7 @@ type step struct {
 	reason string // why it was skipped
 }
 
-// A strayCall shares its module's files with a call that a rule is for.
-type strayCall struct{ included, leftOut string }
-
-// reaches reports whether the rule is for the module at call.
-func (r *rule) reaches(call string, sources callSources) bool {
-	// In a module rule, source_match is about the block's own source.
-	bySource := r.sources != nil && r.kind != "module"
-	if bySource && !r.sources.matchSource(sources.spellings(call)) {
-		return false
-	}
-	if r.modules == nil {
-		return bySource || call == ""
-	}
-	return r.modules.admit(func(pattern string) bool { return matchCall(pattern, call) })
-}
-
-// reach reports whether the rule is for any call of m, and names one that it is not for.
-func (r *rule) reach(m Module, sources callSources) (bool, *strayCall) {
-	included := slices.IndexFunc(m.Calls, func(call string) bool { return r.reaches(call, sources) })
-	leftOut := slices.IndexFunc(m.Calls, func(call string) bool { return !r.reaches(call, sources) })
-	if included < 0 || leftOut < 0 {
-		return included >= 0, nil
-	}
-	return true, &strayCall{m.Calls[included], m.Calls[leftOut]}
-}
-
-func (r *rule) matchesType(id identity) bool { return r.kind == id.kind && r.types.match(id.typ) }
+func (r *rule) matchesType(t blockType) bool { return r.kind == t.kind && r.types.match(t.typ) }
 
 // excludingArgument names the argument by which the rule passes over a block of its
 // type in a module that it reaches, or is "" if none does.
@@ -69,73 +42,83 @@ func (r *rule) schedule(c *configuration) hcl.Diagnostics {
 		return r.scheduleCreations(c)
 	}
 	matched := false
-	var inChild *target // one that the rule would match with a module_match
-	for _, m := range c.modules {
-		reached, stray := r.reach(m.Module, c.sources)
-		for _, t := range m.targets {
-			switch {
-			case !r.matchesType(t.identity):
-			case reached && r.excludingArgument(t, c.sources) == "":
+	for _, reach := range c.calls.reachOf(r) {
+		m := c.modules[reach.module]
+		stray := reach.stray(m.Module)
+		for _, t := range m.shortlist(r.names) {
+			if r.matchesType(t.blockType) && r.excludingArgument(t, c.calls.sources) == "" {
 				t.steps = append(t.steps, step{rule: r, stray: stray})
 				matched = true
-			case !reached && inChild == nil:
-				inChild = t
 			}
 		}
 	}
 
 	var diags hcl.Diagnostics
-	if !matched {
+	if !matched && !r.isOptional() {
 		diags = r.matchedNothing("No block has this type and name in these modules." + r.suggestType(c))
 	}
-	if inChild != nil && r.modules == nil && r.sources == nil && hasType(r.kind) {
+	if t := r.overlookedChild(c); t != nil {
 		diags = diags.Append(warningAt(r.declared, "Rule skips child modules", fmt.Sprintf(
-			`This rule is for the root module, so it leaves out %s. Set module_match to ["**"] for every module, or to [""] for the root alone.`, inChild)))
+			`This rule is for the root module, so it leaves out %s. Set module_match to ["**"] for every module, or to [""] for the root alone.`, t)))
 	}
 	return diags
 }
 
-func (r *rule) scheduleCreations(c *configuration) hcl.Diagnostics {
-	matched := false
+// overlookedChild returns a block of the rule's type in a child module, if the rule
+// does not say which modules it is for.
+func (r *rule) overlookedChild(c *configuration) *target {
+	if r.modules != nil || r.sources != nil || !hasType(r.kind) {
+		return nil
+	}
 	for _, m := range c.modules {
-		reached, stray := r.reach(m.Module, c.sources)
-		matched = matched || reached
-		if !reached || r.ruledOutBy != nil {
+		if slices.Contains(m.Calls, "") {
 			continue
 		}
-		for _, block := range r.creations {
-			t := m.targetFor(block.identity)
-			t.steps = append(t.steps, step{rule: r, creation: block, stray: stray})
+		if i := slices.IndexFunc(m.targets, func(t *target) bool { return r.matchesType(t.blockType) }); i >= 0 {
+			return m.targets[i]
 		}
 	}
-	if !matched {
+	return nil
+}
+
+func (r *rule) scheduleCreations(c *configuration) hcl.Diagnostics {
+	reaches := c.calls.reachOf(r)
+	if len(reaches) == 0 && !r.isOptional() {
 		return r.matchedNothing("No module has this call path and source.")
+	}
+	if r.ruledOutBy != nil {
+		return nil
+	}
+	for _, reach := range reaches {
+		m := c.modules[reach.module]
+		for _, block := range r.creations {
+			t := m.targetFor(block.identity)
+			t.steps = append(t.steps, step{rule: r, creation: block, stray: reach.stray(m.Module)})
+			c.types[t.blockType] = true
+		}
 	}
 	return nil
 }
 
 func (r *rule) matchedNothing(detail string) hcl.Diagnostics {
 	const summary = "Rule matches nothing"
-	switch {
-	case r.isOptional():
-		return nil
-	case r.isRequired():
+	if r.isRequired() {
 		return hcl.Diagnostics{errorAt(r.declared, summary, detail+" The rule is required.")}
-	default:
-		return hcl.Diagnostics{warningAt(r.declared, summary, detail+" If it need not match, set required = false.")}
 	}
+	return hcl.Diagnostics{warningAt(r.declared, summary, detail+" If it need not match, set required = false.")}
 }
 
-// suggestType names a type of the configuration that the rule's label may be a slip for.
+// suggestType names a type of the configuration that the rule's label may be a misspelling of.
 func (r *rule) suggestType(c *configuration) string {
-	types := map[string]bool{}
-	for _, t := range c.targets() {
-		if t.kind == r.kind {
-			types[t.typ] = true
-		}
-	}
-	if len(r.types) == 0 || types[r.types[0]] {
+	if len(r.types) == 0 || c.types[blockType{r.kind, r.types[0]}] {
 		return ""
 	}
-	return tree.Suggestion(r.types[0], slices.Sorted(maps.Keys(types)))
+	var types []string
+	for t := range c.types {
+		if t.kind == r.kind {
+			types = append(types, t.typ)
+		}
+	}
+	slices.Sort(types)
+	return tree.Suggestion(r.types[0], types)
 }

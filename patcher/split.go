@@ -12,45 +12,62 @@ import (
 //
 // Without Split, [Rules.Apply] refuses such a rule.
 func (r *Rules) Split(modules []Module) []Module {
-	sources := r.sourcesIn(modules)
+	// partial holds, for each module, the rules that are for only some of its calls.
+	partial := make([][]partialRule, len(modules))
+	calls := r.indexCalls(modules)
+	for _, rule := range r.rules {
+		for _, reach := range calls.reachOf(rule) {
+			if rule.ruledOutBy == nil && len(reach.calls) < len(modules[reach.module].Calls) {
+				partial[reach.module] = append(partial[reach.module], partialRule{rule, reach.calls})
+			}
+		}
+	}
+
 	var split []Module
-	for _, m := range modules {
-		dividers := r.dividing(m, sources)
-		if len(dividers) == 0 {
-			split = append(split, m)
-			continue
-		}
-		parts := map[string]int{} // indexes into split, by which rules reach the part
-		for _, call := range m.Calls {
-			reachedBy := make([]bool, len(dividers))
-			for i, rule := range dividers {
-				reachedBy[i] = rule.reaches(call, sources)
-			}
-			key := fmt.Sprint(reachedBy)
-			if _, known := parts[key]; !known {
-				parts[key] = len(split)
-				split = append(split, Module{Dir: m.Dir, Files: m.Files})
-			}
-			part := &split[parts[key]]
-			part.Calls = append(part.Calls, call)
-		}
+	for i, m := range modules {
+		split = append(split, splitModule(m, r.matchingIn(m, partial[i]))...)
 	}
 	return split
 }
 
-// dividing returns the rules that may change m for some of its calls, and not for others.
-func (r *Rules) dividing(m Module, sources callSources) []*rule {
-	var dividers []*rule
-	for _, rule := range r.rules {
-		if _, stray := rule.reach(m, sources); stray != nil && rule.ruledOutBy == nil {
-			dividers = append(dividers, rule)
+// A partialRule is a rule that is for only some calls of a module.
+type partialRule struct {
+	*rule
+	calls []int // indexes into the module's Calls
+}
+
+// splitModule puts the calls that the same rules are for into one part.
+func splitModule(m Module, rules []partialRule) []Module {
+	if len(rules) == 0 {
+		return []Module{m}
+	}
+	rulesOfCall := make([][]int, len(m.Calls))
+	for i, rule := range rules {
+		for _, call := range rule.calls {
+			rulesOfCall[call] = append(rulesOfCall[call], i)
 		}
 	}
-	if len(dividers) == 0 {
+
+	var parts []Module
+	partFor := map[string]int{}
+	for i, call := range m.Calls {
+		key := fmt.Sprint(rulesOfCall[i])
+		if _, known := partFor[key]; !known {
+			partFor[key] = len(parts)
+			parts = append(parts, Module{Dir: m.Dir, Files: m.Files})
+		}
+		part := &parts[partFor[key]]
+		part.Calls = append(part.Calls, call)
+	}
+	return parts
+}
+
+// matchingIn keeps the rules that create a block in m, or that may match one there.
+func (r *Rules) matchingIn(m Module, rules []partialRule) []partialRule {
+	if len(rules) == 0 {
 		return nil
 	}
-
-	outlined, _ := outline(m) // Apply reports the same errors
+	outlined, _ := outline(m) // Apply reports the same errors.
 	if outlined == nil {
 		return nil
 	}
@@ -59,8 +76,8 @@ func (r *Rules) dividing(m Module, sources callSources) []*rule {
 			outlined.targetFor(block.identity)
 		}
 	}
-	return slices.DeleteFunc(dividers, func(rule *rule) bool {
-		matches := func(t *target) bool { return rule.matchesType(t.identity) && rule.names.match(t.name) }
-		return rule.kind != "create" && !slices.ContainsFunc(outlined.targets, matches)
+	return slices.DeleteFunc(rules, func(rule partialRule) bool {
+		matches := func(t *target) bool { return rule.matchesType(t.blockType) && rule.names.match(t.name) }
+		return rule.kind != "create" && !slices.ContainsFunc(outlined.shortlist(rule.names), matches)
 	})
 }

@@ -19,6 +19,7 @@ type module struct {
 	docs      []*text.Document
 	targets   []*target
 	addressed map[identity]*target
+	byName    catalog // the first of the targets, filled in when a rule first has a name_match
 
 	// These are read from the files on first use.
 	providerSources func() map[string]string
@@ -28,15 +29,20 @@ type module struct {
 // An identity is what a block has in common with its overrides. For a kind
 // without a type or a name, the kind stands in for it.
 type identity struct {
-	kind, typ, name string
-	isAlias         bool // name is a provider's alias
+	blockType
+	name    string
+	isAlias bool // name is a provider's alias
 }
+
+// A blockType is a kind of block with its type, such as resource "aws_s3_bucket".
+type blockType struct{ kind, typ string }
 
 // A target is what a rule patches: a top-level block together with its overrides,
 // or all the locals of a module.
 type target struct {
 	identity
 	module *module
+	index  int           // into the module's targets
 	blocks []*text.Block // the primary file's first; none if only a rule creates it
 
 	steps  []step   // in the order of the rules
@@ -51,7 +57,7 @@ type target struct {
 }
 
 func identify(kind string, labels []string, alias string) identity {
-	id := identity{kind: kind, typ: kind, name: kind}
+	id := identity{blockType: blockType{kind, kind}, name: kind}
 	switch {
 	case kind == "provider":
 		id.typ, id.name, id.isAlias = labels[0], cmp.Or(alias, labels[0]), alias != ""
@@ -88,10 +94,28 @@ func (m *module) targetFor(id identity) *target {
 	if t := m.addressed[id]; t != nil && hasAddress {
 		return t
 	}
-	t := &target{identity: id, module: m}
+	t := &target{identity: id, module: m, index: len(m.targets)}
 	m.targets = append(m.targets, t)
 	m.addressed[id] = t
 	return t
+}
+
+// shortlist returns, in order, the targets whose name the globs may match.
+func (m *module) shortlist(names globs) []*target {
+	if names == nil {
+		return m.targets
+	}
+	if m.byName == nil {
+		for i, t := range m.targets {
+			m.byName.add(i, t.name)
+		}
+		m.byName.sort()
+	}
+	var targets []*target
+	for _, i := range names.shortlist(len(m.byName), m.byName.candidates) {
+		targets = append(targets, m.targets[i])
+	}
+	return append(targets, m.targets[len(m.byName):]...) // Rules have created these since.
 }
 
 // block returns the target of a kind that has one label or none, or nil.

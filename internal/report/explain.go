@@ -21,6 +21,10 @@ func WriteExplanations(w io.Writer, explanations []patcher.Explanation) error {
 			fmt.Fprintln(out, "  matches nothing")
 		}
 		for _, o := range e.Outcomes {
+			if o.Address == "" { // It stands for many blocks.
+				fmt.Fprintf(out, "  %-9s  %s\n", o.Effect, o.Reason)
+				continue
+			}
 			fmt.Fprintf(out, "  %-9s  %s (%s:%d)", o.Effect, Printable(o.Address), quoteIfOdd(o.File), o.Line)
 			if o.Reason != "" {
 				fmt.Fprintf(out, ": %s", o.Reason)

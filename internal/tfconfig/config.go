@@ -74,7 +74,7 @@ func (c *Config) applyRules(r Rules, tree *tree) hcl.Diagnostics {
 		InstalledSource: tree.installedSource,
 	}
 	c.switches = map[ruleLine]unreleased.Switch{}
-	*unreleased.Of(&inputs) = unreleased.Options{Switched: c.noteSwitch}
+	*unreleased.Of(&inputs) = unreleased.Options{Switched: c.noteSwitch, MaxLeftOut: maxLeftOut}
 	if r.Schemas != nil {
 		inputs.InSchema = r.Schemas(c.OriginalIndex)
 	}
@@ -96,6 +96,10 @@ func (c *Config) applyRules(r Rules, tree *tree) hcl.Diagnostics {
 	c.arrange(parts, result.Files, tree)
 	return diags
 }
+
+// maxLeftOut is how many blocks an explanation lists as left out by one rule. Without
+// a limit, a rule for each of 1,000 module calls would give a million lines.
+const maxLeftOut = 50
 
 // Explain tells what each rule did. It is empty if they could not be applied.
 func (c *Config) Explain() []patcher.Explanation {

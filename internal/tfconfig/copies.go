@@ -2,6 +2,8 @@ package tfconfig
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -43,23 +45,36 @@ func (c *Config) arrange(modules []patcher.Module, patched []patcher.Patched, t 
 		if rivals[place] == nil {
 			places = append(places, place)
 		}
-		rivals[place] = join(rivals[place], part{m, byCall[m.Calls[0]]})
+		rivals[place] = append(rivals[place], part{m, byCall[m.Calls[0]]})
 	}
 
 	c.Modules = nil
 	for _, place := range places {
-		c.share(rivals[place], t)
+		c.share(joinAlike(rivals[place]), t)
 	}
 }
 
-// join adds p to parts, as more calls of an earlier part if that is patched alike.
-func join(parts []part, p part) []part {
-	i := slices.IndexFunc(parts, func(other part) bool { return other.Dir == p.Dir && patchedAlike(other.patched, p.patched) })
-	if i < 0 {
-		return append(parts, p)
+// joinAlike makes one part of those that have the same Dir and the same patched text.
+func joinAlike(parts []part) []part {
+	if len(parts) == 1 {
+		return parts
 	}
-	parts[i].Calls = slices.Concat(parts[i].Calls, p.Calls)
-	return parts
+	var joined []part
+	indexes := map[string]int{}
+	for _, p := range parts {
+		key := p.Dir
+		for _, f := range p.patched {
+			key += fmt.Sprintf(" %q %x", f.Name, sha256.Sum256(f.Text))
+		}
+		if i, known := indexes[key]; known {
+			joined[i].Calls = append(joined[i].Calls, p.Calls...)
+			continue
+		}
+		indexes[key] = len(joined)
+		p.Calls = slices.Clone(p.Calls)
+		joined = append(joined, p)
+	}
+	return joined
 }
 
 func patchedAlike(a, b []patcher.Patched) bool {

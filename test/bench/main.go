@@ -45,6 +45,8 @@ var rows = []row{
 	{"diff-10x", "the same at 10× the size", "the `diff` row", diffScaled(tree{500, 20, 1}, tree{5000, 20, 1})},
 	{"diff-one-file", "the same in one file", "the `diff` row", diffScaled(tree{500, 20, 1}, tree{1, 10000, 1})},
 	{"diff-rules", "the same with 100 rules", "10 rules", diffScaled(tree{500, 20, 10}, tree{500, 20, 100})},
+	{"diff-per-call", "`tf tap diff`, 1,000 calls of one module and a rule for each", "100 of each", perCall("tf tap diff")},
+	{"explain-per-call", "`tf tap explain` on the same", "100 of each", perCall("tf tap explain")},
 	{"diff-keys", "a `*` over an object of 20,000 keys", "2,000 keys", diffOfObject(20_000, everyKey)},
 	{"diff-json-patch", "a `json_patch` of 5,000 operations on as many keys", "500 of each", diffOfObject(5000, oneStepPerKey)},
 	{"repo", "patched `tf plan` in a repo of 200,000 files", "in an empty repo", planInBigRepo},

@@ -70,6 +70,32 @@ func diffScaled(small, large tree) func(*bench) (contest, error) {
 	}
 }
 
+// perCall runs a command on a module of ten resources that has 1,000 calls, and on one
+// that has 100. Each call has a rule of its own.
+func perCall(line string) func(*bench) (contest, error) {
+	return func(b *bench) (contest, error) {
+		for dir, calls := range map[string]int{"large": 1000, "small": 100} {
+			var root, rules strings.Builder
+			for i := range calls {
+				fmt.Fprintf(&root, "module \"m%d\" {\n  source = \"./app\"\n}\n", i)
+				fmt.Fprintf(&rules, `resource "terraform_data" {
+  module_match = ["m%d"]
+  set {
+    path  = "/input/labels/call"
+    value = %[1]d
+  }
+}
+`, i)
+			}
+			files := map[string]string{"main.tf": root.String(), "tap.hcl": rules.String()}
+			if err := errors.Join(b.lay(filepath.Join(dir, "app"), tree{1, 10, 0}), b.Write(filepath.Join(b.dir, dir), files)); err != nil {
+				return contest{}, err
+			}
+		}
+		return contest{subject: command{"large", line}, baseline: command{"small", line}}, nil
+	}
+}
+
 // diffOfObject edits every key of one object, and of one a tenth of its size.
 func diffOfObject(keys int, rules func(keys int) map[string]string) func(*bench) (contest, error) {
 	return func(b *bench) (contest, error) {
