@@ -51,6 +51,16 @@ type Cluster struct {
 	Records      []guard.Record
 }
 
+// Architecture returns that of the cluster's packages, or "" if it has none.
+func (c Cluster) Architecture() string {
+	for _, record := range c.Records {
+		if architecture := record.Data.Metadata.Architecture; architecture != "" {
+			return architecture
+		}
+	}
+	return ""
+}
+
 // A Reader reads what the bundle and the records point to.
 type Reader interface {
 	// Source returns the package that a uds_package's source holds, with its small files.
@@ -85,7 +95,7 @@ func Bundle(ctx context.Context, in Input, only []string) (*Adoption, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := newTranslator(in, deployments)
+	t := newTranslator(in, in.findSecrets(ctx, deployments))
 	t.useLocals = true
 
 	adoption := &Adoption{}

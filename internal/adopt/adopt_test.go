@@ -202,7 +202,7 @@ func TestAnyValueSurvives(t *testing.T) {
 			continue // UDS CLI could not have deployed it
 		}
 		entry := &in.Bundle.Packages[0]
-		deployed, err := entry.Charts()[0].Resolve(in.Settings.Variables(entry, nil), noStandIn)
+		deployed, err := entry.Charts()[0].Resolve(in.Settings.Variables(entry, nil), nil)
 		if err != nil {
 			continue
 		}

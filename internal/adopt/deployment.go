@@ -107,16 +107,12 @@ func (in Input) join(ctx context.Context, entry *bundle.Package) (*deployment, e
 	}
 	d := &deployment{entry: entry, id: idOf(entry), record: record, architecture: record.Data.Metadata.Architecture}
 
-	field := entry.Field.Key("repository")
-	if entry.Path != "" {
-		field = entry.Field.Key("path")
-	}
-	d.source, err = in.sourceOf(entry, d.architecture)
+	d.holds, d.source, err = in.readSource(ctx, entry, d.architecture)
 	if err == nil {
-		err = in.read(ctx, d)
+		err = in.readLive(ctx, d)
 	}
 	if err != nil {
-		return nil, field.Errorf("%w", err)
+		return nil, entry.SourceField().Errorf("%w", err)
 	}
 	return d, errors.Join(in.checkArchitecture(d), d.checkComponents())
 }
@@ -171,16 +167,29 @@ func relativeTo(dir, file string) string {
 	return path
 }
 
-// read adds the source's package and the live releases to a deployment.
-func (in Input) read(ctx context.Context, d *deployment) error {
-	holds, err := in.Reader.Source(ctx, d.source, d.architecture)
+// readSource returns the package that an entry names, and the source by which a resource can name it.
+func (in Input) readSource(ctx context.Context, entry *bundle.Package, architecture string) (guard.Source, string, error) {
+	source, err := in.sourceOf(entry, architecture)
 	if err != nil {
-		return fmt.Errorf("%s cannot be read: %w", d.source, err)
+		return guard.Source{}, "", err
 	}
-	if version := holds.Package.Metadata.Version; version != d.version() {
+	holds, err := in.read(ctx, source, architecture)
+	return holds, source, err
+}
+
+func (in Input) read(ctx context.Context, source, architecture string) (guard.Source, error) {
+	holds, err := in.Reader.Source(ctx, source, architecture)
+	if err != nil {
+		return guard.Source{}, fmt.Errorf("%s cannot be read: %w", source, err)
+	}
+	return holds, nil
+}
+
+// readLive adds the live releases to a deployment. It fails unless the source holds the version that runs.
+func (in Input) readLive(ctx context.Context, d *deployment) error {
+	if version := d.definition().Metadata.Version; version != d.version() {
 		return fmt.Errorf("%s holds version %q, but the cluster runs version %q of %s", d.source, version, d.version(), d.id)
 	}
-	d.holds = holds
 	d.live = in.Reader.Releases(ctx, d.record.Releases())
 	return nil
 }

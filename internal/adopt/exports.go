@@ -40,7 +40,7 @@ func (t *translator) leaveOut(d *deployment) {
 			return t.unknownExport(d.entry, name)
 		}
 		if v, isSet := variables[name]; isSet {
-			t.sensitive[name] = t.sensitive[name] || v.Origin == bundle.Environment
+			t.secrets.names[name] = t.secrets.names[name] || v.Origin == bundle.Environment
 			return v.Text()
 		}
 		for _, v := range d.definition().Variables {

@@ -42,7 +42,7 @@ func Handover(ctx context.Context, in Input, alias guard.ID, source string) (*Sc
 		return nil, err
 	}
 
-	t := newTranslator(in, map[*bundle.Package]*deployment{entry: d})
+	t := newTranslator(in, in.findSecrets(ctx, map[*bundle.Package]*deployment{entry: d}))
 	for i := range position {
 		t.pass(&in.Bundle.Packages[i])
 	}
@@ -79,7 +79,11 @@ func (in Input) joinAlias(ctx context.Context, entry *bundle.Package, source str
 	if err := checkSource(source); err != nil {
 		return nil, err
 	}
-	if err := in.read(ctx, d); err != nil {
+	d.holds, err = in.read(ctx, source, d.architecture)
+	if err != nil {
+		return nil, err
+	}
+	if err := in.readLive(ctx, d); err != nil {
 		return nil, err
 	}
 

@@ -87,7 +87,7 @@ func convert(t *testing.T, dir, name string) (*Adoption, error) {
 		source, _ := in.sourceOf(entry, architecture)
 		s.deploy(t, idOf(entry), source, fittingDefinition(t, entry, architecture))
 		for _, chart := range entry.Charts() {
-			values, _ := chart.Resolve(in.Settings.Variables(entry, nil), noStandIn)
+			values, _ := chart.Resolve(in.Settings.Variables(entry, nil), nil)
 			s.setValues(t, guard.Release{Namespace: cmp.Or(entry.Namespace, entry.Name), Name: chart.Component + "-" + chart.Name}, values)
 		}
 	}

@@ -121,5 +121,3 @@ func (s *site) inputOf(dir string, b *bundle.Bundle, config *bundle.Config) Inpu
 		Reader:    s,
 	}
 }
-
-func noStandIn(string) (string, bool) { return "", false }

@@ -20,18 +20,6 @@ type tracer struct {
 	obstacle  error // the first value that cannot be said
 }
 
-// findSecretVariables adds the variables that an override puts where secrets go.
-func (t *tracer) findSecretVariables(entry *bundle.Package) {
-	for _, chart := range entry.Charts() {
-		for _, v := range chart.Variables {
-			variable, _ := v.Lookup(t.variables)
-			if isSecretPath(strings.Split(v.Path, ".")...) && canBeSecret(variable.Value) {
-				t.sensitive[strings.ToUpper(v.Name)] = true
-			}
-		}
-	}
-}
-
 // markFor returns a mark for a variable that should be referred to and not spelled out.
 func (t *tracer) markFor(name string, v bundle.Variable) (string, bool) {
 	if hasMark(v.Text()) {
@@ -39,14 +27,19 @@ func (t *tracer) markFor(name string, v bundle.Variable) (string, bool) {
 	}
 	text, isText := v.Value.(string)
 	// UDS CLI hides what it gets from the environment, too.
-	declared := t.sensitive[name] || v.Origin == bundle.Environment
+	declared := t.secrets.names[name] || v.Origin == bundle.Environment
 	likely := isSecretVariable(name) && canBeSecret(v.Value) || secretText.MatchString(text)
+	forAll := slices.Contains([]bundle.Origin{bundle.Shared, bundle.Environment, bundle.SetForAll}, v.Origin)
 
 	in := input{wanted: identifier(t.resource.name, name), value: v.Text(), secret: declared || likely}
-	if t.useLocals && slices.Contains([]bundle.Origin{bundle.Shared, bundle.Environment, bundle.SetForAll}, v.Origin) {
+	if t.useLocals && forAll {
 		in.wanted = identifier(name)
 	}
 	in.description = "The bundle's variable " + name + "."
+	if !in.secret && forAll && t.secrets.unread != "" && canBeSecret(v.Value) {
+		in.secret = true
+		in.description += fmt.Sprintf(" It may be a secret to package %s, which could not be read.", t.secrets.unread)
+	}
 	if in.secret || t.useLocals && v.Origin == bundle.Shared && isText {
 		return t.marks.add(mark{input: &in}), true
 	}
@@ -66,20 +59,12 @@ func (t *tracer) text(name string) any {
 
 // resolve returns what the overrides gave a chart. live is what its release has now.
 func (t *tracer) resolve(chart bundle.Chart, live map[string]any) (map[string]any, error) {
-	exact, err := chart.Resolve(t.variables, func(string) (string, bool) { return "", false })
+	exact, err := chart.Resolve(t.variables, nil)
 	if err != nil {
 		return nil, err
 	}
 	// An override inside a secret map fails on the mark. The whole map is then taken as the secret.
-	marked, _ := chart.Resolve(t.variables, func(name string) (string, bool) {
-		v := t.variables[name]
-		for _, declared := range chart.Variables {
-			if v.Value == nil && strings.EqualFold(declared.Name, name) {
-				v, _ = declared.Lookup(t.variables)
-			}
-		}
-		return t.markFor(name, v)
-	})
+	marked, _ := chart.Resolve(t.variables, t.markFor)
 	return t.members(place{owner: "chart " + chart.Name, live: live}, exact, marked), nil
 }
 
@@ -132,8 +117,8 @@ func (t *tracer) members(p place, exact, marked map[string]any) map[string]any {
 	traced := map[string]any{}
 	for _, key := range slices.Sorted(maps.Keys(exact)) {
 		inner := p.in(key)
-		if name, ok := exact["name"].(string); ok && key == "value" && !hasMark(name) && name == marked["name"] {
-			inner.path = p.in(name).path // an entry of a container's environment goes by its name
+		if meaning := meaningOf(exact, key); meaning == meaningOf(marked, key) {
+			inner.path = p.in(meaning).path
 		}
 		traced[key] = t.trace(inner, exact[key], marked[key])
 	}

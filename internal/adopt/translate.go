@@ -23,8 +23,8 @@ const providerTimeout = 30 * time.Minute
 type translator struct {
 	Input
 	names     *namer
-	useLocals bool            // shared settings become locals
-	sensitive map[string]bool // the variables that are a secret to any package
+	useLocals bool // shared settings become locals
+	secrets   secrecy
 	marks     marks
 
 	exports  []bundle.Exports // of the packages so far
@@ -35,27 +35,11 @@ type translator struct {
 	changes  bool
 }
 
-func newTranslator(in Input, deployments map[*bundle.Package]*deployment) *translator {
-	t := &translator{Input: in, names: newNamer(in.Directory.Declares), sensitive: map[string]bool{}, used: map[string]bool{}}
+func newTranslator(in Input, secrets secrecy) *translator {
+	t := &translator{Input: in, names: newNamer(in.Directory.Declares), secrets: secrets, used: map[string]bool{}}
 	for _, address := range in.Directory.Managed {
 		block, _, _ := strings.Cut(address, "[")
 		t.names.taken[block] = true
-	}
-	for _, d := range deployments {
-		for _, v := range d.definition().Variables {
-			if v.Sensitive {
-				t.sensitive[strings.ToUpper(v.Name)] = true
-			}
-		}
-	}
-	for _, entry := range in.Bundle.Packages {
-		for _, chart := range entry.Charts() {
-			for _, v := range chart.Variables {
-				if v.Sensitive || v.IsFile() {
-					t.sensitive[strings.ToUpper(v.Name)] = true
-				}
-			}
-		}
 	}
 	return t
 }
@@ -84,7 +68,6 @@ func (t *translator) translate(d *deployment, trial trial) (*resource, error) {
 	}
 
 	tracer := &tracer{translator: t, resource: r, variables: t.Settings.Variables(d.entry, t.exports)}
-	tracer.findSecretVariables(d.entry)
 	charts, err := tracer.charts(d)
 	if err != nil {
 		return nil, err

@@ -187,6 +187,14 @@ func (p *Package) Version() string {
 	return version
 }
 
+// SourceField returns the field that says where the package is.
+func (p *Package) SourceField() Field {
+	if p.Path != "" {
+		return p.Field.Key("path")
+	}
+	return p.Field.Key("repository")
+}
+
 // Reference returns the oci:// reference of a package that has a repository.
 func (p *Package) Reference() string {
 	return fmt.Sprintf("oci://%s:%s", strings.TrimPrefix(p.Repository, "oci://"), p.Ref)

@@ -31,8 +31,6 @@ func directory(t *testing.T, files map[string]string) string {
 	return dir
 }
 
-func noStandIn(string) (string, bool) { return "", false }
-
 // resolved returns as JSON what the one chart of a bundle gets.
 func resolved(dir string) (string, error) {
 	b, err := Read(dir, "b.yaml")
@@ -44,7 +42,7 @@ func resolved(dir string) (string, error) {
 		return "", err
 	}
 	p := &b.Packages[0]
-	values, err := p.Charts()[0].Resolve(Settings{Config: *config}.Variables(p, nil), noStandIn)
+	values, err := p.Charts()[0].Resolve(Settings{Config: *config}.Variables(p, nil), nil)
 	if err != nil {
 		return "", err
 	}
@@ -221,7 +219,7 @@ func FuzzRead(f *testing.F) {
 		}
 		for _, p := range b.Packages {
 			for _, chart := range p.Charts() {
-				_, err := chart.Resolve(Settings{Config: *config}.Variables(&p, nil), noStandIn)
+				_, err := chart.Resolve(Settings{Config: *config}.Variables(&p, nil), nil)
 				named(err)
 			}
 		}

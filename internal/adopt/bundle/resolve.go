@@ -32,12 +32,21 @@ type assignment struct {
 
 var placeholder = regexp.MustCompile(`\$\{([^}]+)\}`)
 
+// A StandIn returns a text to use in place of a variable's value, if there is one. With it a caller
+// can find where a variable ends up, whatever the typing of Helm or of YAML makes of the value.
+// The name is in capitals. A nil StandIn replaces nothing.
+type StandIn func(name string, v Variable) (string, bool)
+
+func (s StandIn) text(name string, v Variable) (string, bool) {
+	if s == nil {
+		return "", false
+	}
+	return s(name, v)
+}
+
 // Resolve returns the values that the overrides give Helm. It goes on past an
 // override that fails, so the values are of use beside an error too.
-//
-// stand returns a text to use in place of a variable's value, if there is one. With it a
-// caller can find where a variable ends up, whatever Helm's typing makes of the value.
-func (o Overrides) Resolve(variables Variables, stand func(name string) (string, bool)) (map[string]any, error) {
+func (o Overrides) Resolve(variables Variables, stand StandIn) (map[string]any, error) {
 	fill := func(text string) string {
 		return placeholder.ReplaceAllStringFunc(text, func(match string) string {
 			name := placeholderName(match)
@@ -45,7 +54,7 @@ func (o Overrides) Resolve(variables Variables, stand func(name string) (string,
 			if !isSet {
 				return match
 			}
-			if standIn, ok := stand(name); ok {
+			if standIn, ok := stand.text(name, variable); ok {
 				return standIn
 			}
 			return variable.Text()
@@ -66,7 +75,7 @@ func (o Overrides) Resolve(variables Variables, stand func(name string) (string,
 			continue
 		}
 		a, err := v.assign(variable)
-		if standIn, ok := stand(strings.ToUpper(v.Name)); ok {
+		if standIn, ok := stand.text(strings.ToUpper(v.Name), variable); ok {
 			a.flag = max(a.flag, set)
 			a.text = standIn
 		}
