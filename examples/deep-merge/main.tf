@@ -15,9 +15,13 @@ resource "uds_package" "written_out" {
       replicas = 1 # comments stay
     }
   }
+
+  signature_verification = { verify = false } # the package is not signed
 }
 
 resource "uds_package" "shared" {
   source = "pk/other-1.0.0.tar.zst"
   values = local.values
+
+  signature_verification = { verify = false } # the package is not signed
 }

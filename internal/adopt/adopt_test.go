@@ -49,6 +49,7 @@ func TestTranslation(t *testing.T) {
 			want:  `keyless = { certificate_identity_regexp = "a\\.b" certificate_oidc_issuer = "i" use_signed_timestamps = true }`,
 		},
 		"a signature without a key": {web: definition("web", "build: {signed: true},", "", ""), want: "verify = false }"},
+		"no signature":              {want: "# The package is not signed. signature_verification = { verify = false }", wantNever: "verify = true"},
 		"a short timeout":           {entry: "timeout: 5m", want: "packages[1].timeout is not carried over", wantNever: "timeouts"},
 		"a flavor of a repository":  {entry: "flavor: upstream", want: "packages[1].flavor is not carried over"},
 		"an unknown field":          {entry: "wait: true", want: "b.yaml:1: packages[1].wait is not carried over"},
@@ -127,6 +128,19 @@ func TestTranslation(t *testing.T) {
 				t.Errorf("want %s\nand never %q in\n%s%q", c.want, c.wantNever, adoption.configuration, adoption.Warnings)
 			}
 		})
+	}
+}
+
+func TestAnUnknownSignatureIsVerified(t *testing.T) {
+	s := newSite()
+	s.deploy(t, guard.ID{Name: "web"}, "oci://r.example/web:1", definition("web", "", "", ""))
+	s.sources["oci://r.example/web:1"].Files.Problem = "its files cannot be read"
+	in, err := s.input(t, `packages: [{name: web, repository: r.example/web, ref: "1"}]`, "")
+	must(t, err)
+	adoption, err := Bundle(t.Context(), in, nil)
+	must(t, err)
+	if got := said(adoption); !strings.Contains(got, "set verify = false. signature_verification = { verify = true }") {
+		t.Errorf("got %s", adoption.configuration)
 	}
 }
 

@@ -15,7 +15,7 @@ type resource struct {
 
 	source, architecture, namespace string
 	dependsOn                       string
-	signature                       map[string]any
+	signature                       signature
 	timeout                         string
 	vars                            []setting
 	unset                           []string // the bundle's variables that had no value
@@ -61,10 +61,7 @@ func (r *resource) writeBody(w *writer) {
 		w.paragraph()
 		w.attribute("optional_components", names)
 	}
-	if r.signature != nil {
-		w.paragraph()
-		w.attribute("signature_verification", r.signature)
-	}
+	r.signature.write(w)
 
 	writeBoth(w, "vars", r.vars, pairs("name"))
 	writeBoth(w, "values", r.values, func(settings []setting) any { return nest(settings) })

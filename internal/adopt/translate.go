@@ -207,33 +207,6 @@ func (t *tracer) checkFileVariable(d *deployment, name string) {
 	}
 }
 
-func (t *translator) signature(d *deployment) map[string]any {
-	switch entry := d.entry; {
-	case entry.PublicKey != "":
-		return map[string]any{"public_key": entry.PublicKey}
-	case entry.Keyless != nil:
-		return map[string]any{"keyless": keyless(entry.Keyless)}
-	case d.holds.Files.Signed:
-		t.warn("%s is signed, and was deployed without a key to check that by; so it has verify = false until you give it one", d.id)
-		return map[string]any{"verify": false}
-	}
-	return nil
-}
-
-func keyless(k *bundle.Keyless) map[string]any {
-	attributes := map[string]any{
-		"certificate_identity":           k.Identity,
-		"certificate_identity_regexp":    k.IdentityRegexp,
-		"certificate_oidc_issuer":        k.Issuer,
-		"certificate_oidc_issuer_regexp": k.IssuerRegexp,
-		"trusted_root":                   k.TrustedRoot,
-		"insecure_ignore_tlog":           k.IgnoreTlog,
-		"use_signed_timestamps":          k.UseSignedTimestamps,
-	}
-	maps.DeleteFunc(attributes, func(_ string, value any) bool { return value == "" || value == false })
-	return attributes
-}
-
 // timeout never shortens the provider's: that is for the whole package, and the bundle's is for each chart.
 func (t *translator) timeout(entry *bundle.Package) string {
 	if entry.HelmTimeout >= providerTimeout {

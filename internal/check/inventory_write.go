@@ -112,6 +112,9 @@ func (p Package) appendImport(body *hclwrite.Body, name string) {
 		}
 		block.SetAttributeValue("optional_components", cty.ListVal(names))
 	}
+	block.AppendNewline()
+	comment(block, "If the package is signed, add its public_key or keyless identity. If not, set verify = false.")
+	block.SetAttributeValue("signature_verification", cty.ObjectVal(map[string]cty.Value{"verify": cty.True}))
 }
 
 func comment(body *hclwrite.Body, text string) {

@@ -3,7 +3,7 @@
 #
 #   TAPGUARD_RULES=runner tf plan
 
-# The provider lets an unsigned package pass, even under verify = true.
+# Up to version 0.5, the provider lets an unsigned package pass even under verify = true.
 guard {
   enforce = ["unsigned"]
 }
