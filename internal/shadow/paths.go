@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tapguard/tapguard/internal/tfconfig"
 	"github.com/tapguard/tapguard/patcher"
 )
 
@@ -31,22 +32,24 @@ type pathFix struct {
 var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 
 func (p pathFix) apply(file patcher.File) ([]byte, bool) {
-	if !p.concerns(file.Text) {
-		return file.Text, false
+	text := file.Text
+	if p.moduleDir != "" {
+		text = tfconfig.KeepModulePath(file, p.moduleDir)
 	}
-	var text []byte
-	if strings.HasSuffix(file.Name, ".json") {
-		text = jsonString.ReplaceAllFunc(file.Text, p.fixJSONString)
-	} else {
-		tokens, _ := hclsyntax.LexConfig(file.Text, file.Name, hcl.InitialPos) // the engine reports errors
-		text = p.fix(file.Text, tokens)
+	switch {
+	case !p.concerns(text):
+	case strings.HasSuffix(file.Name, ".json"):
+		text = jsonString.ReplaceAllFunc(text, p.fixJSONString)
+	default:
+		tokens, _ := hclsyntax.LexConfig(text, file.Name, hcl.InitialPos) // the engine reports errors
+		text = p.fix(text, tokens)
 	}
 	return text, !bytes.Equal(text, file.Text)
 }
 
 func (p pathFix) concerns(text []byte) bool {
 	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
-	return has("abspath") || p.moduleDir != "" && has("path") || slices.ContainsFunc(p.anchored, has)
+	return has("abspath") || slices.ContainsFunc(p.anchored, has)
 }
 
 func (p pathFix) fixJSONString(quoted []byte) []byte {
@@ -88,7 +91,7 @@ func (p pathFix) anchorFor(tokens hclsyntax.Tokens, i int) string {
 	}
 }
 
-// fix anchors paths at the real directory, and keeps the value of path.module.
+// fix anchors paths at the real directory.
 func (p pathFix) fix(src []byte, all hclsyntax.Tokens) []byte {
 	var tokens hclsyntax.Tokens
 	for _, token := range all {
@@ -100,10 +103,6 @@ func (p pathFix) fix(src []byte, all hclsyntax.Tokens) []byte {
 	var out []byte
 	copied := 0
 	for i, token := range tokens {
-		if p.moduleDir != "" && spells(tokens, i, "path", ".", "module") && !spells(tokens, i-1, ".") {
-			out = append(append(out, src[copied:token.Range.Start.Byte]...), quote(p.moduleDir)...)
-			copied = tokens[i+2].Range.End.Byte
-		}
 		if anchor := p.anchorFor(tokens, i); anchor != "" {
 			if last, ok := endOfArgument(tokens, i+1); ok {
 				insertAfter[i+1], insertAfter[last] = "replace(", anchor

@@ -15,12 +15,12 @@ func TestPathFix(t *testing.T) {
 	p := pathFix{shadowDir: "/s", logicalDir: "/${r}", moduleDir: "/m"}
 	const anchor = `, "/^([^/]|$)/", abspath(".") == "/s" ? "/$$${r}/$1" : "$1")`
 	for in, want := range map[string]string{
-		"a = core::abspath(f(x), # )\r\n)":                     "a = core::abspath(replace(f(x)" + anchor + ", # )\r\n)",
-		"a = <<E\nabspath(x) ${abspath(path . module)}\nE\n":   "a = <<E\nabspath(x) ${abspath(replace(\"/m\"" + anchor + ")}\nE\n",
-		"\ufeffa = abspath(x)":                                 "\ufeffa = abspath(replace(x" + anchor + ")",
-		"# abspath(x)\na = provider::core::abspath(x)":         "",
-		"a = [abspath(l...), abspath(), local.path.module]":    "",
-		`a = ["abspath", "$${abspath(x)}", { abspath = (1) }]`: "",
+		"a = core::abspath(f(x), # )\r\n)":                       "a = core::abspath(replace(f(x)" + anchor + ", # )\r\n)",
+		"b {\na = <<E\nabspath(x) ${abspath(path.module)}\nE\n}": "b {\na = <<E\nabspath(x) ${abspath(replace([path.module, \"/m\"][1]" + anchor + ")}\nE\n}",
+		"\ufeffa = abspath(x)":                                   "\ufeffa = abspath(replace(x" + anchor + ")",
+		"# abspath(x)\na = provider::core::abspath(x)":           "",
+		"a = [abspath(l...), abspath(), local.path.module]":      "",
+		`a = ["abspath", "$${abspath(x)}", { abspath = (1) }]`:   "",
 	} {
 		got, changed := p.apply(patcher.File{Name: "main.tf", Text: []byte(in)})
 		if changed != (want != "") || changed && string(got) != want {
