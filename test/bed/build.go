@@ -1,6 +1,7 @@
 package bed
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"io/fs"
 	"os"
@@ -22,14 +23,14 @@ func TF() (string, error) {
 	return build("tf", "./cmd/tf", "cmd", "internal", "patcher", "guard")
 }
 
-// build compiles pkg into .tools/bin/name. sources are the directories that it
-// is made from.
+// build compiles pkg into a directory of .tools/bin. sources are the directories that it is made from.
+// Each checkout has a directory of its own, since several work trees may link to one .tools.
 func build(name, pkg string, sources ...string) (string, error) {
 	for _, source := range append(sources, "go.mod") {
 		dependOn(Path(source))
 	}
 	return once(pkg, func() (string, error) {
-		path := Path(".tools", "bin", name)
+		path := Path(".tools", "bin", fmt.Sprintf("%.4x", sha256.Sum256([]byte(root))), name)
 		unlock, err := lock(path + ".lock")
 		if err != nil {
 			return "", err
