@@ -8,22 +8,32 @@ import (
 
 	"github.com/tapguard/tapguard/internal/engine"
 	"github.com/tapguard/tapguard/internal/process"
+	"github.com/tapguard/tapguard/internal/shadow"
 	"github.com/tapguard/tapguard/internal/tfconfig"
 	"github.com/tapguard/tapguard/internal/versions"
 	"github.com/tapguard/tapguard/patcher"
 )
 
 // schemasFor answers the in_schema conditions of rules. Nothing is read until one is asked.
+//
+// The engine opens the state before it gives a schema. Where that takes a backend or
+// a key, each provider's schema is read apart from the configuration. So in_schema
+// works wherever validate does, as after "init -backend=false".
 func (c *Context) schemasFor(original *tfconfig.Index) func(patcher.SchemaQuery) (bool, error) {
-	read := sync.OnceValues(func() (*versions.Schemas, error) {
-		export, err := c.schemaExport(original)
-		if err != nil {
-			return nil, err
-		}
-		return versions.ReadSchemas(export)
-	})
+	var mu sync.Mutex
+	readers := map[string]func() (*versions.Schemas, error){} // by provider, or "" for all of them
+	readsApart := sync.OnceValue(original.ConfiguresState)
 	return func(query patcher.SchemaQuery) (bool, error) {
-		schemas, err := read()
+		provider := ""
+		if readsApart() {
+			provider = query.Provider
+		}
+		mu.Lock()
+		if readers[provider] == nil {
+			readers[provider] = sync.OnceValues(func() (*versions.Schemas, error) { return c.readSchemas(original, provider) })
+		}
+		schemas, err := readers[provider]()
+		mu.Unlock()
 		if err != nil {
 			return false, err
 		}
@@ -31,9 +41,9 @@ func (c *Context) schemasFor(original *tfconfig.Index) func(patcher.SchemaQuery)
 	}
 }
 
-// schemaExport returns what "providers schema -json" prints, from the cache that
-// "tf providers schema -json" also uses.
-func (c *Context) schemaExport(original *tfconfig.Index) ([]byte, error) {
+// readSchemas reads the schemas of one provider, or of the whole configuration if provider is "".
+// The latter share their cache entry with "tf providers schema -json".
+func (c *Context) readSchemas(original *tfconfig.Index, provider string) (*versions.Schemas, error) {
 	release, err := c.findRelease()
 	if err != nil {
 		return nil, err
@@ -42,48 +52,68 @@ func (c *Context) schemaExport(original *tfconfig.Index) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	entry := versions.OpenSchemaCache(c.Dir, selection, release.String(), original)
+	var entry *versions.SchemaCache
+	if provider == "" {
+		entry = versions.OpenSchemaCache(c.Dir, selection, release.String(), original)
+	} else {
+		entry = versions.OpenProviderCache(c.Dir, selection, release.String(), provider)
+	}
 	if entry != nil {
 		if export, ok := entry.Get(); ok {
-			return export, nil
+			return versions.ReadSchemas(export)
 		}
 	}
 
-	var export, messages bytes.Buffer
-	code, err := c.askEngine(&export, &messages, "providers", "schema", "-json", "-no-color")
+	dir, env := c.Invocation.Chdir, c.Env
+	if provider != "" {
+		scratch, err := shadow.NewScratch(c.Dir.Path)
+		if err != nil {
+			return nil, err
+		}
+		defer discard(c.Call, scratch, false)
+		if err := versions.RequireAlone(scratch.Path, c.Dir, selection, provider); err != nil {
+			return nil, err
+		}
+		dir = scratch.Path
+		env = env.Without("TF_DATA_DIR", "TF_WORKSPACE", "TF_ENCRYPTION").With(release.ShimSetting())
+	}
+	export, warned, err := c.exportSchemas(dir, env)
 	if err != nil {
 		return nil, err
 	}
-	if code != 0 {
-		return nil, fmt.Errorf(`the engine gives no schemas%s; run "tf init" first`, engineReason(messages.String()))
+	if entry != nil && !warned {
+		entry.Put(export)
 	}
-	if entry != nil && messages.Len() == 0 {
-		entry.Put(export.Bytes())
-	}
-	return export.Bytes(), nil
+	return versions.ReadSchemas(export)
 }
 
-// askEngine runs a command that changes nothing, on the user's own files.
-func (c *Context) askEngine(stdout, stderr *bytes.Buffer, line ...string) (int, error) {
+// exportSchemas runs "providers schema -json" in dir, and reports whether the engine warned of anything.
+func (c *Context) exportSchemas(dir string, env engine.Env) (export []byte, warned bool, err error) {
 	e, err := c.findEngine()
 	if err != nil {
-		return 0, err
+		return nil, false, err
 	}
 	supervisor, err := process.Supervise()
 	if err != nil {
-		return 0, err
+		return nil, false, err
 	}
 	defer supervisor.Close()
-	return supervisor.Run(process.Command{
+
+	var stdout, stderr bytes.Buffer
+	code, err := supervisor.Run(process.Command{
 		Path:   e.Path,
-		Args:   engine.WithChdir(c.Invocation.Chdir, line),
-		Env:    e.Environ(c.Env).Without(engine.ArgVariables(line[0])...).Without("TF_CLI_ARGS_providers_schema"),
-		Stdout: stdout,
-		Stderr: stderr,
+		Args:   engine.WithChdir(dir, []string{"providers", "schema", "-json", "-no-color"}),
+		Env:    e.Environ(env).Without(engine.ArgVariables("providers")...).Without("TF_CLI_ARGS_providers_schema"),
+		Stdout: &stdout,
+		Stderr: &stderr,
 	})
+	if err == nil && code != 0 {
+		err = fmt.Errorf(`the engine gives no schemas%s; run "tf init" first`, engineReason(stderr.String()))
+	}
+	return stdout.Bytes(), stderr.Len() > 0, err
 }
 
-// engineReason returns the summary of the engine's first error, in parentheses.
+// engineReason returns the summary of the engine's first error, in parentheses. It is only shown, and decides nothing.
 func engineReason(messages string) string {
 	for line := range strings.Lines(messages) {
 		if summary, ok := strings.CutPrefix(line, "Error: "); ok {

@@ -56,16 +56,25 @@ func Extent(block *hcl.Block) hcl.Range {
 	return hcl.RangeOver(block.DefRange, block.Body.MissingItemRange()) // JSON: from brace to brace
 }
 
+// backendBlocks returns the root module's backend and cloud blocks, overrides last.
+func (x *Index) backendBlocks() hcl.Blocks {
+	var backends hcl.Blocks
+	for _, settings := range x.rootBlocks("terraform", "terraform") {
+		backends = slices.Concat(backends, Nested(settings.Body, "backend", "type"), Nested(settings.Body, "cloud"))
+	}
+	return backends
+}
+
+// ConfiguresState reports whether the root module has a backend, a cloud block or encryption.
+func (x *Index) ConfiguresState() bool { return len(x.backendBlocks())+len(x.encryptionBlocks()) > 0 }
+
 // RemoteBackend returns the root module's cloud block or "remote" backend, by
 // which plans are made on another machine, or nil.
 func (x *Index) RemoteBackend() *hcl.Block {
 	if !x.rootMentions("cloud", "remote") {
 		return nil
 	}
-	var backends hcl.Blocks
-	for _, settings := range x.rootBlocks("terraform", "terraform") {
-		backends = slices.Concat(backends, Nested(settings.Body, "backend", "type"), Nested(settings.Body, "cloud"))
-	}
+	backends := x.backendBlocks()
 	if len(backends) == 0 {
 		return nil
 	}

@@ -33,23 +33,38 @@ func OpenSchemaCache(dir tfconfig.Dir, s Selection, engine string, index *tfconf
 		return nil
 	}
 	parts := append([]string{"schema", engine, string(s.Lock), dir.Backend.Type}, users...)
-	// The engine fails where a locked provider is not installed.
-	locked := slices.Sorted(maps.Keys(s.Locked))
-	for _, address := range locked {
-		found, _ := filepath.Glob(filepath.Join(globEscape(dir.Data("providers", address, *s.Locked[address])), "*", "terraform-provider-*"))
-		parts = append(parts, fmt.Sprint(len(found)))
-	}
+	parts = append(parts, installed(dir, s))
 
-	// State has a say as well. Where it cannot be read, an export is kept only
-	// if state could add no installed provider to it.
+	// The export also covers the providers that only the state uses. If the state cannot
+	// be read, an export is kept only when it covers every locked provider anyway.
 	c := new(SchemaCache)
 	if inState, ok := stateProviders(dir); ok {
 		parts = append(parts, inState...)
 	} else {
-		c.needed = locked
+		c.needed = slices.Collect(maps.Keys(s.Locked))
 	}
 	c.key = cache.NewKey(parts...)
 	return c
+}
+
+// OpenProviderCache returns the entry for the export of one provider alone, or nil
+// if it must not be cached.
+func OpenProviderCache(dir tfconfig.Dir, s Selection, engine, source string) *SchemaCache {
+	if len(s.Overridden) > 0 {
+		return nil
+	}
+	return &SchemaCache{key: cache.NewKey("provider schema", engine, string(s.Lock), source, installed(dir, s))}
+}
+
+// installed counts the programs of each locked provider. It is part of a key, because
+// the engine gives no export while one of them is missing.
+func installed(dir tfconfig.Dir, s Selection) string {
+	var counts []int
+	for _, address := range slices.Sorted(maps.Keys(s.Locked)) {
+		found, _ := filepath.Glob(filepath.Join(globEscape(dir.Data("providers", address, *s.Locked[address])), "*", "terraform-provider-*"))
+		counts = append(counts, len(found))
+	}
+	return fmt.Sprint(counts)
 }
 
 // Get returns the export as the engine wrote it.
