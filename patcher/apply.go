@@ -146,13 +146,14 @@ func (r *Rules) warnOfIdleRules(targets []*target) hcl.Diagnostics {
 
 // A cause is one way in which one part of a rule fails.
 type cause struct {
-	at      hcl.Range
-	summary string
+	at         hcl.Range
+	summary    string
+	isNoSchema bool
 }
 
 // shown returns on how many blocks the failure is reported.
 func (c cause) shown() int {
-	if c.summary == noSchema {
+	if c.isNoSchema {
 		return 1 // it is not about the block
 	}
 	return 5
@@ -166,7 +167,7 @@ func gather(targets []*target) hcl.Diagnostics {
 	lastShown := map[cause]*hcl.Diagnostic{}
 	for _, t := range targets {
 		for _, d := range t.diags {
-			c := cause{summary: d.Summary}
+			c := cause{summary: d.Summary, isNoSchema: d.Extra == tree.NoSchema}
 			if d.Subject != nil {
 				c.at = *d.Subject
 			}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tapguard/tapguard/internal/unreleased"
 	"github.com/tapguard/tapguard/patcher/internal/op"
 	"github.com/tapguard/tapguard/patcher/internal/text"
 )
@@ -85,7 +86,9 @@ func (p *parser) readPatch(attr *hclsyntax.Attribute) *op.JSONPatch {
 	}
 	contents, err := p.inputs.ReadFile(name)
 	if err != nil {
-		p.fail(attr.Expr.Range(), summary, err.Error()+".")
+		missing := errorAt(attr.Expr.Range(), summary, err.Error()+".")
+		missing.Extra = unreleased.MissingInput{}
+		p.diags = p.diags.Append(missing)
 		return nil
 	}
 

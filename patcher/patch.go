@@ -143,7 +143,7 @@ func (d *draft) attempt(o *operation, undo bool) (op.Outcome, error) {
 
 func (t *target) warn(r *rule, o *operation, warnings []tree.Failure) {
 	for _, w := range warnings {
-		if w.Summary == op.DynamicMayBeEmpty && r.acceptsEmptyDynamics() {
+		if w.Kind == tree.EmptyDynamic && r.acceptsEmptyDynamics() {
 			continue
 		}
 		diag := t.diagnostic(o.subject, &w)
@@ -165,7 +165,7 @@ func (t *target) fail(at hcl.Range, err error) { t.diags = t.diags.Append(t.diag
 func (t *target) failOrSkip(r *rule, at hcl.Range, err error, skipped string) {
 	diag := t.diagnostic(at, err)
 	// These failures are not about one block, and skipping would hide a lapse of the whole rule.
-	isFatal := diag.Summary == tree.TooLarge || diag.Summary == noSchema
+	isFatal := diag.Extra == tree.PastLimit || diag.Extra == tree.NoSchema
 	if r.continueOnError && !isFatal {
 		diag.Severity = hcl.DiagWarning
 		diag.Detail += " " + skipped + " is skipped for this block."
@@ -173,12 +173,15 @@ func (t *target) failOrSkip(r *rule, at hcl.Range, err error, skipped string) {
 	t.diags = t.diags.Append(diag)
 }
 
+// diagnostic reports a failure in the target. Its Extra is the [tree.FailureKind].
 func (t *target) diagnostic(at hcl.Range, err error) *hcl.Diagnostic {
-	summary := "Cannot patch"
+	summary, kind := "Cannot patch", tree.Ordinary
 	if f, ok := errors.AsType[*tree.Failure](err); ok {
-		summary = f.Summary
+		summary, kind = f.Summary, f.Kind
 	}
-	return errorAt(at, summary, fmt.Sprintf("In %s, %s", t, t.withoutEnvironment(err.Error())))
+	diag := errorAt(at, summary, fmt.Sprintf("In %s, %s", t, t.withoutEnvironment(err.Error())))
+	diag.Extra = kind
+	return diag
 }
 
 // withoutEnvironment keeps tap.env out of a message. Failures quote no values, but

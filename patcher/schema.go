@@ -12,7 +12,7 @@ const noSchema = "Cannot read the provider's schema"
 // inSchema asks whether the provider of the draft's block lets it set path.
 func (d *draft) inSchema(path tree.Path) (bool, error) {
 	if d.inputs.InSchema == nil {
-		return false, tree.Fail(noSchema, "in_schema has no answer: this program gives rules no access to schemas.")
+		return false, tree.NoSchema.Fail(noSchema, "in_schema has no answer: this program gives rules no access to schemas.")
 	}
 	query := SchemaQuery{Provider: d.module.providerSource(d.providerName()), Kind: d.kind, Type: d.typ}
 	for _, s := range path {
@@ -23,7 +23,7 @@ func (d *draft) inSchema(path tree.Path) (bool, error) {
 	}
 	found, err := d.inputs.InSchema(query)
 	if err != nil {
-		return false, tree.Fail(noSchema, "in_schema has no answer: %s.", strings.TrimSuffix(err.Error(), "."))
+		return false, tree.NoSchema.Fail(noSchema, "in_schema has no answer: %s.", strings.TrimSuffix(err.Error(), "."))
 	}
 	return found, nil
 }

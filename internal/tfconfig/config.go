@@ -112,7 +112,7 @@ func (c *Config) Explain() []patcher.Explanation {
 
 // isNoRuleFault picks out warnings, and the errors about what a rule takes from outside its file.
 func isNoRuleFault(d *hcl.Diagnostic) bool {
-	return d.Severity != hcl.DiagError || d.Summary == "Environment variable not set" || d.Summary == "Cannot read the JSON patch"
+	return d.Severity != hcl.DiagError || d.Extra == unreleased.MissingInput{}
 }
 
 func (c *Config) readPatch(name string) ([]byte, error) {

@@ -26,6 +26,10 @@ const (
 	OnByDefault                   // all conditions hold, but one of them because its variable is not set
 )
 
+// MissingInput is the Extra of an error of patcher.Parse that is no fault of the rule
+// file: an environment variable or a JSON patch that a rule needs is not there.
+type MissingInput struct{}
+
 // A Slot carries Options.
 type Slot struct{ held Options }
 

@@ -47,7 +47,7 @@ func mayBeObject(n *tree.Node) bool { return n.IsObject() || n.MayHideObject() }
 // warnOfShallowDefaults is called where the block's own value at p is kept whole.
 func (r *run) warnOfShallowDefaults(p *tree.Place, defaults *tree.Node) {
 	if mayBeObject(defaults) && p.Expr.IsSurelyObject() {
-		r.warn("Defaults stop at an object",
+		r.warn(tree.Ordinary, "Defaults stop at an object",
 			"%s is an object, and gets no defaults: only the engine can tell their keys. Merge them in an operation whose path is %[1]s.", p)
 	}
 }

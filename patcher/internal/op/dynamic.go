@@ -2,10 +2,6 @@ package op
 
 import "github.com/tapguard/tapguard/patcher/internal/tree"
 
-// DynamicMayBeEmpty is the summary of the warning that an edit went into a dynamic
-// block which may yield no block at all.
-const DynamicMayBeEmpty = "Dynamic block may yield nothing"
-
 // warnOfDynamicsAround looks at each block that holds p.
 func (r *run) warnOfDynamicsAround(p *tree.Place) {
 	if p.Key == tree.ForEachKey {
@@ -19,7 +15,7 @@ func (r *run) warnOfDynamicsAround(p *tree.Place) {
 // warnIfDynamic is called for a block whose contents are being edited.
 func (r *run) warnIfDynamic(p *tree.Place) {
 	if p.Body.MayYieldNothing() {
-		r.warn(DynamicMayBeEmpty,
+		r.warn(tree.EmptyDynamic, "Dynamic block may yield nothing",
 			"%s is a dynamic block, so the operation does nothing while its for_each is empty. "+
 				"To be sure of a block, set %[1]s/%s in this rule. If none is needed, set required = false.", p, tree.ForEachKey)
 	}

@@ -10,32 +10,32 @@ import (
 	"github.com/tapguard/tapguard/patcher/internal/tree"
 )
 
+// jsonPatch gives the whole patch either to the library or to takeStep. Which of
+// them gets it is settled beforehand, and its answer is final.
 func (r *run) jsonPatch(root *tree.Place) error {
 	if err := root.Reached(); err != nil {
 		return err
 	}
 	root.PinKey(r.editor)
 
-	if r.Patch.whole != nil {
-		if p, want := r.Patch.whole.result(root); want != nil {
-			r.pinWayTo(p)
-			p.PinKey(r.editor)
-			r.warnOfDynamicsAround(p)
-			return r.reconcile(p, want)
-		}
+	if p := r.Patch.data.target(root); p != nil {
+		return r.patchData(root, p)
 	}
-
 	for i, s := range r.Patch.steps {
-		root.Refresh() // the last step may have replaced it
-		err := r.takeStep(root, s)
-		if f, ok := errors.AsType[*tree.Failure](err); ok {
-			return tree.Fail(f.Summary, "operation %d of the patch, %s, fails: %s", i+1, s.op, f.Detail)
-		}
-		if err != nil {
-			return err
+		root.Refresh() // The last step may have replaced it.
+		if err := r.takeStep(root, s); err != nil {
+			return r.Patch.failureAt(i, err)
 		}
 	}
 	return nil
+}
+
+// failureAt names the step that a failure is about.
+func (j *JSONPatch) failureAt(i int, err error) error {
+	if f, ok := errors.AsType[*tree.Failure](err); ok {
+		return f.Kind.Fail(f.Summary, "operation %d of the patch, %s, fails: %s", i+1, j.steps[i].op, f.Detail)
+	}
+	return err
 }
 
 // takeStep carries out one step on the text.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"sort"
 	"strconv"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
@@ -12,13 +13,15 @@ import (
 	"github.com/tapguard/tapguard/patcher/internal/tree"
 )
 
-// The json-patch library applies a patch to a value that is plain data, and the
-// text is then brought in line with its result. The rest is ours (json_patch.go),
-// for three reasons. Expressions and blocks have no JSON to give it. Its result
-// does not tell which text moved where, so move, copy and a shift within a list
-// would lose comments and layout. And it departs from RFC 6902: its test takes a
-// missing key for null and 1 for other than 1.0, it reads the key "" as the
-// object itself, and it accepts 01 and -1 as indexes.
+// The json-patch library applies a patch that adds, removes and replaces within plain
+// data. The text is then edited to match the library's result.
+//
+// Any other patch is applied to the text itself (json_patch.go), for three reasons:
+//   - Expressions and blocks have no JSON that the library could be given.
+//   - Its result does not tell which text moved where. So move, copy and a shift
+//     within a list would lose comments and layout.
+//   - It departs from RFC 6902. Its test takes a missing key for null, and tells 1
+//     from 1.0. It reads the key "" as the object itself, and 01 and -1 as indexes.
 
 // A dataPatch is a patch that the library can apply.
 type dataPatch struct {
@@ -73,28 +76,64 @@ func libraryMisreads(s tree.Segment) bool {
 	return s.Name == "" || err == nil && !s.IsIndex()
 }
 
-// result returns the place that the patch applies to, and the value that it makes
-// of it. The value is nil if that place holds no plain data, or if the patch fails.
-// Taking the steps one by one then tells which of them fails, and why.
-func (d *dataPatch) result(root *tree.Place) (*tree.Place, *tree.Node) {
+// target returns the place that the patch applies to, or nil if that holds no plain data.
+func (d *dataPatch) target(root *tree.Place) *tree.Place {
+	if d == nil {
+		return nil
+	}
 	places, err := root.Resolve(d.base)
 	if err != nil {
-		return nil, nil
+		return nil
 	}
 	p := places[0]
 	if p.Body != nil || !p.Expr.IsObject() && !p.Expr.IsTuple() || !p.Expr.IsData() {
-		return nil, nil
+		return nil
 	}
+	return p
+}
+
+// apply returns data after the steps that succeed, and how many those are.
+func (d *dataPatch) apply(data []byte) (patched []byte, succeeded int) {
 	// The zero options allow no negative index, and leave <, > and & as they are.
-	patched, err := d.patch.ApplyWithOptions([]byte(p.Expr.JSON()), &jsonpatch.ApplyOptions{})
-	if err != nil {
-		return nil, nil
+	first := func(steps int) ([]byte, error) {
+		return d.patch[:steps].ApplyWithOptions(data, &jsonpatch.ApplyOptions{})
 	}
+	if patched, err := first(len(d.patch)); err == nil {
+		return patched, len(d.patch)
+	}
+	// The library does not say which step failed.
+	succeeded = sort.Search(len(d.patch), func(i int) bool {
+		_, err := first(i + 1)
+		return err != nil
+	})
+	patched, _ = first(succeeded)
+	return patched, succeeded
+}
+
+// patchData has the library apply the patch to the data at p.
+func (r *run) patchData(root, p *tree.Place) error {
+	patched, succeeded := r.Patch.data.apply([]byte(p.Expr.JSON()))
 	want := tree.Data(string(patched))
-	if want.CheckNesting() != nil {
-		return nil, nil
+	if err := want.CheckNesting(); err != nil {
+		return err
 	}
-	return p, want
+	r.pinWayTo(p)
+	p.PinKey(r.editor)
+	r.warnOfDynamicsAround(p)
+	if err := r.reconcile(p, want); err != nil || succeeded == len(r.Patch.steps) {
+		return err
+	}
+
+	// Such a step fails only if its path leads nowhere. The library's message does not say where it ends.
+	root.Refresh()
+	places, err := root.Resolve(r.Patch.steps[succeeded].path)
+	if err == nil {
+		err = places[0].Reached()
+	}
+	if err == nil {
+		err = places[0].Missing()
+	}
+	return r.Patch.failureAt(succeeded, err)
 }
 
 // reconcile edits the data at p until it equals want, and leaves the text of every

@@ -19,7 +19,7 @@ const maxPatchSteps = 5000
 // A JSONPatch is a file of RFC 6902 operations, which are called steps here.
 type JSONPatch struct {
 	steps []step
-	whole *dataPatch // nil if the steps can only be taken one by one
+	data  *dataPatch // nil unless the steps suit the library
 }
 
 type step struct {
@@ -60,7 +60,7 @@ func ParseJSONPatch(f text.File) (*JSONPatch, hcl.Diagnostics) {
 		steps[i] = s
 		offset += len(source)
 	}
-	return &JSONPatch{steps: steps, whole: asDataPatch(steps)}, nil
+	return &JSONPatch{steps: steps, data: asDataPatch(steps)}, nil
 }
 
 // decodeStep decodes one step on its own, so that an error can point at it.

@@ -71,7 +71,7 @@ const replacesObject = "Merge replaces an object"
 func (r *run) warnOfDroppedKeys(p *tree.Place, patch *tree.Node) {
 	switch {
 	case patch.MayHideObject() && hasKeys(p.Expr):
-		r.warn(replacesObject,
+		r.warn(tree.Ordinary, replacesObject,
 			"%s is an object, and its keys are dropped: the value for it is an expression that only the engine can evaluate. "+
 				"To keep them, use set there with merge(tap.old, …). To drop them, use set with the value alone.", p)
 	case p.Expr.MayHideObject():
@@ -87,7 +87,7 @@ func (r *run) warnOfDroppedKeys(p *tree.Place, patch *tree.Node) {
 // Most opaque values are strings and numbers, so it warns only of a sure object.
 func (r *run) warnOfHiddenKeys(path string, patch *tree.Node) {
 	if patch.MayHideObject() && r.block.IsObject(patch) {
-		r.warn(replacesObject,
+		r.warn(tree.Ordinary, replacesObject,
 			"any keys that %s has are dropped: the value for it is an object whose keys only the engine can tell. "+
 				"Write those keys out in the rule, or put the value under the block's own with keep_existing.", path)
 	}

@@ -10,7 +10,6 @@
 package op
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/tapguard/tapguard/patcher/internal/text"
@@ -135,11 +134,11 @@ func (r *run) valueAtEnd(p *tree.Place) (*tree.Node, error) {
 // maxWarnings bounds the warnings of one operation on one block.
 const maxWarnings = 5
 
-func (r *run) warn(summary, format string, args ...any) {
+func (r *run) warn(kind tree.FailureKind, summary, format string, args ...any) {
 	if len(r.warnings) == maxWarnings {
 		return
 	}
-	warning := tree.Failure{Summary: summary, Detail: fmt.Sprintf(format, args...)}
+	warning := *kind.Fail(summary, format, args...)
 	if !slices.Contains(r.warnings, warning) {
 		r.warnings = append(r.warnings, warning)
 	}

@@ -119,7 +119,7 @@ func (f filler) fill(t template) (string, error) {
 	return out.String(), nil
 }
 
-var errValueTooLarge = tree.Fail(tree.TooLarge, "the value has grown past the limit of %d MiB.", text.MaxParsedSize/text.Mebibyte)
+var errValueTooLarge = tree.TooLarge("the value has grown past the limit of %d MiB.", text.MaxParsedSize/text.Mebibyte)
 
 func (f filler) fillGap(g gap) (string, error) {
 	if g.hole == nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tapguard/tapguard/internal/unreleased"
 	"github.com/tapguard/tapguard/patcher/internal/text"
 	"github.com/tapguard/tapguard/patcher/internal/tree"
 )
@@ -94,6 +95,7 @@ func (vp ValueParser) parseHole(ref hcl.Traversal) (*hole, int, hcl.Diagnostics)
 	h.env, isSet = vp.LookupEnv(variable)
 	if !isSet {
 		h.unset = errorAt(at, "Environment variable not set", fmt.Sprintf("This rule needs %s.", variable))
+		h.unset.Extra = unreleased.MissingInput{}
 	}
 	if !utf8.ValidString(h.env) {
 		return h, 3, hcl.Diagnostics{errorAt(at, "Unsupported text encoding", fmt.Sprintf("The value of %s is not UTF-8.", variable))}

@@ -24,9 +24,9 @@ func (g *Growth) Add(bytes int) error {
 	total := g.Total.Add(int64(bytes))
 	switch {
 	case total > MaxTotalGrowth:
-		return Fail(TooLarge, "rules have added more than the limit of %d MiB to the configuration.", MaxTotalGrowth/text.Mebibyte)
+		return TooLarge("rules have added more than the limit of %d MiB to the configuration.", MaxTotalGrowth/text.Mebibyte)
 	case g.Block > MaxBlockGrowth:
-		return Fail(TooLarge, "rules have added more than the limit of %d MiB to the block.", MaxBlockGrowth/text.Mebibyte)
+		return TooLarge("rules have added more than the limit of %d MiB to the block.", MaxBlockGrowth/text.Mebibyte)
 	default:
 		return nil
 	}
@@ -78,7 +78,7 @@ func (e *Editor) fit(v, holder *Node, key, indent string, lineEnds bool) (*Node,
 // CheckNesting fails if the text of a new node is too deep to be parsed.
 func (n *Node) CheckNesting() error {
 	if excess := text.NestingExcess(n.text, n.json); excess != "" {
-		return Fail(TooLarge, "the result has %s.", excess)
+		return TooLarge("the result has %s.", excess)
 	}
 	return nil
 }

@@ -9,17 +9,36 @@ import (
 
 // A Failure is why an operation cannot apply to a block. It never quotes a value,
 // which could be a secret or come from the environment.
-type Failure struct{ Summary, Detail string } //nolint:errname // it is reported as a warning too
+type Failure struct { //nolint:errname // it is reported as a warning too
+	Kind            FailureKind
+	Summary, Detail string
+}
+
+// A FailureKind tells apart the failures that are not handled like the rest.
+type FailureKind int
+
+// The kinds of failure.
+const (
+	Ordinary     FailureKind = iota
+	PastLimit                // continue_on_error does not skip it
+	NoSchema                 // continue_on_error does not skip it, and it is the same for every block
+	EmptyDynamic             // a warning that an edit went into a dynamic block which may yield no block
+)
 
 func (f *Failure) Error() string { return f.Detail }
 
-// Fail makes a Failure whose detail continues a sentence about the block.
-func Fail(summary, format string, args ...any) error {
-	return &Failure{summary, fmt.Sprintf(format, args...)}
+// Fail makes an ordinary Failure whose detail continues a sentence about the block.
+func Fail(summary, format string, args ...any) error { return Ordinary.Fail(summary, format, args...) }
+
+// Fail makes a Failure of this kind.
+func (k FailureKind) Fail(summary, format string, args ...any) *Failure {
+	return &Failure{k, summary, fmt.Sprintf(format, args...)}
 }
 
-// TooLarge is the summary of each failure that comes from a limit.
-const TooLarge = "Patched block too large"
+// TooLarge makes the Failure of a result that is past a limit.
+func TooLarge(format string, args ...any) error {
+	return PastLimit.Fail("Patched block too large", format, args...)
+}
 
 // The failures of a value that is of the wrong kind for its place.
 var (
