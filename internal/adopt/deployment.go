@@ -196,7 +196,7 @@ func (in Input) readLive(ctx context.Context, d *deployment) error {
 
 func (in Input) checkArchitecture(d *deployment) error {
 	said := in.Bundle.Metadata.Architecture
-	if said == "" || d.architecture == "" || said == d.architecture || in.Settings.Architecture() == d.architecture {
+	if said == "" || d.architecture == "" || said == d.architecture || in.Settings.Options().Architecture == d.architecture {
 		return nil
 	}
 	return in.Bundle.Field.Key("metadata").Key("architecture").Errorf("it is %s, but the cluster runs %s for %s", said, d.id, d.architecture)

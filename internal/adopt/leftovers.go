@@ -32,15 +32,9 @@ func (t *translator) warnOfMismatches(d *deployment) {
 
 // warnOfLeftovers names every field that went into no resource. whole is whether all packages were translated.
 func (t *translator) warnOfLeftovers(whole bool) {
-	for _, field := range t.Bundle.Unknown {
-		t.warn("%s is not carried over: UDS CLI 0.34 has no such field", field)
-	}
 	config := t.Settings.Config
-	for _, field := range config.Options.Others {
-		t.warn("%s is not carried over: it is a setting of UDS CLI itself", field)
-	}
-	if config.Retries != 0 {
-		t.warn("%s is not carried over: the provider has no such setting", config.Field.Key("retries"))
+	for _, ignored := range slices.Concat(t.Bundle.Ignored, config.Ignored) {
+		t.warn("%s is not carried over: %s", ignored.Field, ignored.Reason)
 	}
 	if !whole {
 		return

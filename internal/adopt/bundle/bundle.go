@@ -25,8 +25,8 @@ type Bundle struct {
 	Build    Build     `yaml:"build"`
 	Packages []Package `yaml:"packages"`
 
-	Field   Field   `yaml:"-"`
-	Unknown []Field `yaml:"-"` // fields that UDS CLI does not have, and skips
+	Field   Field     `yaml:"-"`
+	Ignored []Ignored `yaml:"-"`
 }
 
 // Metadata describes a bundle. Only the architecture bears on what it deploys.
@@ -100,22 +100,28 @@ type Import struct {
 
 // Read reads a uds-bundle.yaml and the values files that it names. A relative name starts at dir.
 func Read(dir, name string) (*Bundle, error) {
-	doc, err := readDocument(dir, name)
+	f, err := openFile(dir, name)
 	if err != nil {
 		return nil, err
 	}
-	return parse(doc)
+	return parse(f)
 }
 
-func parse(doc document) (*Bundle, error) {
-	b := &Bundle{Field: doc.root}
+func parse(f file) (*Bundle, error) {
+	doc, err := parseDocument(f)
+	if err != nil {
+		return nil, err
+	}
+	b := &Bundle{Field: doc.root, Ignored: doc.ignored}
 	if err := doc.decode(b); err != nil {
 		return nil, err
 	}
 	if len(b.Packages) == 0 {
 		return nil, doc.root.Errorf("it lists no packages, so it is not a UDS bundle")
 	}
-	b.Unknown = doc.root.unknown(reflect.TypeFor[Bundle]())
+	for _, field := range doc.root.unknown(reflect.TypeFor[Bundle]()) {
+		b.Ignored = append(b.Ignored, Ignored{field, "UDS CLI 0.34 has no such field"})
+	}
 
 	var errs []error
 	for i := range b.Packages {

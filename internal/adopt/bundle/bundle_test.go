@@ -155,8 +155,8 @@ func TestBadInputIsNamed(t *testing.T) {
 		{web + "    ref: 2", "", "b.yaml:7: it is not valid YAML: mapping key already defined"},
 		{web + "    imports: [{name: X, package: db}]", "", `packages[0].imports[0]: no earlier package "db" exports X`},
 		{web + "    keylessVerification: {certificateIdentity: me}", "", "keylessVerification: it needs one identity and one issuer"},
-		{web + "---\n" + web, "", "b.yaml:8: a second YAML document"},
-		{web + "# \xe9", "", "b.yaml: it is not text in UTF-8"},
+		{"k\x00i\x00", "", "b.yaml: it is not text in UTF-8"},
+		{strings.ReplaceAll("# a\n# b\n"+web+"    timeout: soon", "\n", "\r\n"), "", "b.yaml:9: packages[0].timeout"},
 		{web + strings.Repeat("#\n", maxFileSize), "", "b.yaml: it is larger than the limit of 1 MiB"},
 		{web + bomb, "", "b.yaml: it is past the limit"},
 		{chart + "          valuesFiles: [gone.yaml]", "", "b.yaml:10: packages[0].overrides.c.c.valuesFiles[0]: gone.yaml: no such file"},
@@ -177,14 +177,69 @@ func TestBadInputIsNamed(t *testing.T) {
 	}
 }
 
-func TestUnknownFieldsAreKept(t *testing.T) {
-	text := web + "    optional-components: [a]\n    overrides: {c: {c: {values: [{path: a, value: {b: 1}, vaule: 2}]}}}\nextra: 1\n"
+// UDS CLI deploys each of these, with these values.
+func TestOddFilesGiveWhatTheyGaveUDSCLI(t *testing.T) {
+	const chart = web + "    overrides:\n      c:\n        c:\n"
+	const fromFile, fromConfig = chart + "          valuesFiles: [v.yaml]\n", chart + "          variables: [{name: x, path: a}]\n"
+	crlf := strings.NewReplacer("\n", "\r\n").Replace
+	for name, c := range map[string]struct{ bundle, config, values, want string }{
+		"a key twice in a values file": {bundle: fromFile, values: "a: {b: 1}\na: {c: 2}\n", want: `{"a":{"c":2}}`},
+		"two merge keys":               {bundle: fromFile, values: "x: &x {b: 1}\nz: &z {c: 2}\na:\n  <<: *x\n  <<: *z\n", want: `{"a":{"b":1,"c":2},"x":{"b":1},"z":{"c":2}}`},
+		"a second document of values":  {bundle: fromFile, values: "a: 1\n---\nb: 2\n", want: `{"a":1}`},
+		"a second document":            {bundle: fromConfig + "---\nkind: Other\n", config: "shared: {x: 1}\n---\nshared: {x: 2}\n", want: `{"a":1}`},
+		"a comment in Latin-1":         {bundle: "# caf\xe9\n" + fromConfig, config: "# caf\xe9\nshared: {x: 1}", want: `{"a":1}`},
+		"one value in two spellings":   {bundle: fromConfig, config: "shared: {x: 1, X: 1}", want: `{"a":1}`},
+		"a flag in the configuration":  {bundle: fromConfig, config: "resume: true\nshared: {x: 1}", want: `{"a":1}`},
+		"quoted lines":                 {bundle: fromConfig, config: "shared:\n  x: \"one\n    two\"\n", want: `{"a":"one two"}`},
+		"quoted lines with CRLF":       {bundle: fromConfig, config: crlf("shared:\n  x: \"one\n    two\"\n"), want: `{"a":"one\ntwo"}`},
+		"quoted values with CRLF":      {bundle: fromFile, values: crlf("a: \"one\n  two\"\n"), want: `{"a":"one two"}`},
+	} {
+		got, err := resolved(directory(t, map[string]string{"b.yaml": c.bundle, "site/c.yaml": c.config, "v.yaml": c.values}))
+		if got != c.want || err != nil {
+			t.Errorf("%s: got %s, %v\nwant %s", name, got, err, c.want)
+		}
+	}
+}
+
+func TestBadValuesFileIsNamed(t *testing.T) {
+	for values, want := range map[string]string{
+		"a: 1\nb: \"hunter2\n": "valuesFiles[0]: v.yaml:3: it is not valid YAML: found unexpected end of stream",
+		"a: *hunter2":          "v.yaml: it does not hold a map of Helm values",
+		"[hunter2]":            "v.yaml: it does not hold a map of Helm values",
+		"# caf\xe9":            "v.yaml: it is not text in UTF-8",
+		"a: " + strings.Repeat("[", 200) + strings.Repeat("]", 200): "v.yaml: it is past the limit",
+	} {
+		_, err := resolved(directory(t, map[string]string{"b.yaml": web + "    overrides: {c: {c: {valuesFiles: [v.yaml]}}}", "v.yaml": values}))
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("got %v\nwant %s", err, want)
+		}
+	}
+}
+
+func TestInsecure(t *testing.T) {
+	for written, want := range map[string]bool{"true": true, `"true"`: true, "1": true, "false": false, `"false"`: false, "yes": false, "": false} {
+		config, err := parseConfig(file{text: []byte("options:\n  insecure: " + written + "\n")})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if (Settings{Config: *config}).Insecure() != want {
+			t.Errorf("insecure: %s is not %t", written, want)
+		}
+	}
+}
+
+func TestIgnoredFieldsAreKept(t *testing.T) {
+	text := web + "    optional-components: [a]\n    overrides: {c: {c: {values: [{path: a, value: {b: 1}, vaule: 2}]}}}\nextra: 1\n---\nmore: 1\n"
 	b, err := Read(directory(t, map[string]string{"b.yaml": text}), "b.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
-	const want = "[b.yaml:7: packages[0].optional-components b.yaml:8: packages[0].overrides.c.c.values[0].vaule b.yaml:9: extra]"
-	if got := fmt.Sprint(b.Unknown); got != want {
+	var fields []Field
+	for _, ignored := range b.Ignored {
+		fields = append(fields, ignored.Field)
+	}
+	const want = "[b.yaml:11 b.yaml:7: packages[0].optional-components b.yaml:8: packages[0].overrides.c.c.values[0].vaule b.yaml:9: extra]"
+	if got := fmt.Sprint(fields); got != want {
 		t.Errorf("got %s", got)
 	}
 }
@@ -201,22 +256,17 @@ func FuzzRead(f *testing.F) {
 			}
 			return err != nil
 		}
-		bundleDoc, err := parseDocument([]byte(bundleText), Field{file: "file", dir: dir})
+		root := Field{file: "file", dir: dir}
+		b, err := parse(file{[]byte(bundleText), root})
 		if named(err) {
 			return
 		}
-		configDoc, err := parseDocument([]byte(configText), Field{file: "file", dir: dir})
+		config, err := parseConfig(file{[]byte(configText), root})
 		if named(err) {
 			return
 		}
-		b, err := parse(bundleDoc)
-		if named(err) {
-			return
-		}
-		config, err := parseConfig(configDoc)
-		if named(err) {
-			return
-		}
+		_, err = helmValues(file{[]byte(configText), root})
+		named(err)
 		for _, p := range b.Packages {
 			for _, chart := range p.Charts() {
 				_, err := chart.Resolve(Settings{Config: *config}.Variables(&p, nil), nil)

@@ -2,48 +2,72 @@ package bundle
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 )
 
-// A Config is a uds-config.yaml. The zero value is an empty one.
+// A Config is what a bundle was deployed with. The zero value is an empty one.
 type Config struct {
-	Shared    map[string]any            `yaml:"shared"`
-	Variables map[string]map[string]any `yaml:"variables"` // by package
-	Options   Options                   `yaml:"options"`
-	Retries   int                       `yaml:"retries"`
+	Shared    map[string]any
+	Variables map[string]map[string]any // by package
+	Options   Options
 
-	Field Field `yaml:"-"`
+	Field   Field
+	Ignored []Ignored
 }
 
-// Options are UDS CLI's own settings. The first two bear on which package is read.
+// Options are those of UDS CLI's own settings that bear on which package is read, and how.
 type Options struct {
-	Architecture string `yaml:"architecture"`
-	Insecure     bool   `yaml:"insecure"`
-
-	Others []Field `yaml:"-"`
+	Architecture  string
+	PlainHTTP     bool
+	SkipTLSVerify bool
 }
+
+// A yamlConfig is a uds-config.yaml.
+type yamlConfig struct {
+	Shared    map[string]any            `yaml:"shared"`
+	Variables map[string]map[string]any `yaml:"variables"`
+	Options   map[string]any            `yaml:"options"`
+	Retries   int                       `yaml:"retries"`
+}
+
+const ownSetting = "it is a setting of UDS CLI itself"
+
+// flagKeys stand for flags of "uds deploy". UDS CLI takes them in a configuration too, though its manual does not say so.
+var flagKeys = []string{"resume", "source", "config", "packages", "publickeypath", "forceconflicts", "setVariables"}
 
 // ReadConfig reads a uds-config.yaml. A relative name starts at dir.
 func ReadConfig(dir, name string) (*Config, error) {
-	doc, err := readDocument(dir, name)
+	f, err := openFile(dir, name)
 	if err != nil {
 		return nil, err
 	}
-	return parseConfig(doc)
+	return parseConfig(f)
 }
 
-func parseConfig(doc document) (*Config, error) {
-	c := &Config{Field: doc.root}
-	if err := doc.decode(c); err != nil {
+func parseConfig(f file) (*Config, error) {
+	doc, err := parseDocument(f)
+	if err != nil {
 		return nil, err
 	}
+	var written yamlConfig
+	if err := doc.decode(&written); err != nil {
+		return nil, err
+	}
+	c := &Config{Shared: written.Shared, Variables: written.Variables, Field: doc.root, Ignored: doc.ignored}
+	c.setOptions(written.Options)
+	if written.Retries != 0 {
+		c.Ignored = append(c.Ignored, Ignored{doc.root.Key("retries"), "the provider has no such setting"})
+	}
+
 	var errs []error
-	for _, field := range doc.root.unknown(reflect.TypeFor[Config]()) {
-		if strings.HasPrefix(field.path, "options.") {
-			c.Options.Others = append(c.Options.Others, field)
+	for _, field := range doc.root.unknown(reflect.TypeFor[yamlConfig]()) {
+		if slices.Contains(flagKeys, field.path) {
+			c.Ignored = append(c.Ignored, Ignored{field, "it stands for a flag of uds deploy"})
 		} else {
 			errs = append(errs, field.Errorf("a UDS configuration has only shared, variables, options and retries"))
 		}
@@ -58,12 +82,33 @@ func parseConfig(doc document) (*Config, error) {
 	return c, nil
 }
 
-// setOnce refuses two names that differ only in case. UDS CLI takes either, by chance.
+func (c *Config) setOptions(options map[string]any) {
+	for _, name := range slices.Sorted(maps.Keys(options)) {
+		switch value := options[name]; {
+		case value == nil:
+		case name == "architecture":
+			c.Options.Architecture = fmt.Sprint(value)
+		case name == "insecure":
+			c.Options.setInsecure(fmt.Sprint(value))
+		default:
+			c.Ignored = append(c.Ignored, Ignored{c.Field.Key("options").Key(name), ownSetting})
+		}
+	}
+}
+
+// setInsecure takes true, "true", 1 and the like for true, as UDS CLI does. Anything else, such as yes, is false.
+func (o *Options) setInsecure(text string) {
+	insecure, _ := strconv.ParseBool(text)
+	o.PlainHTTP = insecure
+	o.SkipTLSVerify = insecure
+}
+
+// setOnce refuses two values under names that differ only in case. UDS CLI takes either, by chance.
 func setOnce(field Field, variables map[string]any) error {
 	spellings := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(variables)) {
 		upper := strings.ToUpper(name)
-		if other, seen := spellings[upper]; seen {
+		if other, seen := spellings[upper]; seen && !reflect.DeepEqual(variables[other], variables[name]) {
 			return field.Key(name).Errorf("%s is the same variable, so there is no telling which value was deployed; take one out", other)
 		}
 		spellings[upper] = name

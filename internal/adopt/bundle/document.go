@@ -2,99 +2,55 @@ package bundle
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
-	"fmt"
-	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/tapguard/tapguard/internal/zarf"
 )
 
-// maxFileSize is what a Secret can hold, and so about all that Helm can store of a release.
-const maxFileSize = 1 << 20
-
-// A document is a YAML file that parses, within the limits.
+// A document is a file that goccy/go-yaml parses, within the limits. That is the library of UDS CLI and of Zarf.
 type document struct {
-	text []byte
-	root Field
+	file
+	ignored []Ignored
 }
 
-// readFile returns errors that do not name the path.
-func readFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, withoutPath(err)
-	}
-	defer func() { _ = file.Close() }()
-
-	text, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
-	if len(text) > maxFileSize {
-		return nil, fmt.Errorf("it is larger than the limit of %d MiB", maxFileSize>>20)
-	}
-	return text, withoutPath(err)
-}
-
-func withoutPath(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
-}
-
-func readDocument(dir, name string) (document, error) {
-	path := resolve(dir, name)
-	root := Field{file: name, dir: filepath.Dir(path)}
-	text, err := readFile(path)
-	if err != nil {
-		return document{}, root.Errorf("%w", err)
-	}
-	return parseDocument(text, root)
-}
-
-func parseDocument(saved []byte, root Field) (document, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), saved)
-	if err != nil || !utf8.Valid(text) || bytes.ContainsRune(text, 0) {
-		return document{}, root.Errorf("it is not text in UTF-8, or in UTF-16 with a byte order mark")
-	}
-	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
-
-	doc := document{text: text, root: root}
-	nodes, err := zarf.ParseYAML(text)
+func parseDocument(f file) (document, error) {
+	doc := document{file: f}
+	// The library counts a comment that ends in CRLF as two lines, so places are found in a copy without them.
+	nodes, err := zarf.ParseYAML(bytes.ReplaceAll(f.text, []byte("\r\n"), []byte("\n")))
 	if _, isSyntax := errors.AsType[yaml.Error](err); isSyntax {
 		return document{}, doc.yamlError(err)
 	}
 	if err != nil {
-		return document{}, root.Errorf("it %w", err)
+		return document{}, f.root.Errorf("it %w", err)
 	}
 	// A directive such as %YAML counts as a document.
 	nodes = slices.DeleteFunc(nodes, func(n ast.Node) bool { return n.Type() == ast.DirectiveType })
-	if len(nodes) > 1 {
-		root.line = nodes[1].GetToken().Position.Line
-		return document{}, root.Errorf("a second YAML document starts here, and UDS CLI reads only the first; take it out")
-	}
-	if len(nodes) == 1 {
+	if len(nodes) > 0 {
 		doc.root.node = nodes[0]
+	}
+	if len(nodes) > 1 {
+		second := f.root
+		second.line = nodes[1].GetToken().Position.Line
+		doc.ignored = []Ignored{{second, "a second YAML document starts here, and UDS CLI reads only the first"}}
 	}
 	return doc, nil
 }
 
+// decode reads the text as it was saved: to the library, a CRLF inside a quoted value is not the same as an LF.
 func (d document) decode(into any) error {
 	if d.root.node == nil {
 		return nil
 	}
-	if err := yaml.NodeToValue(d.root.node, into); err != nil {
-		return d.yamlError(err)
+	if err := yaml.Unmarshal(d.text, into); err != nil {
+		withRightLine := yaml.NodeToValue(d.root.node, into)
+		return d.yamlError(cmp.Or(withRightLine, err))
 	}
 	return nil
 }

@@ -18,6 +18,12 @@ type Field struct {
 	node ast.Node
 }
 
+// An Ignored is a field that has no bearing on what is adopted.
+type Ignored struct {
+	Field  Field
+	Reason string
+}
+
 // String returns "FILE:LINE: PATH", or as much of it as is known.
 func (f Field) String() string {
 	place := f.file

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/goccy/go-yaml"
-	helmyaml "sigs.k8s.io/yaml"
 )
 
 // Overrides are what a bundle sets on one chart.
@@ -84,18 +83,15 @@ func (o *Overrides) addValuesFiles() error {
 	var values []Value
 	for i, name := range o.ValuesFiles {
 		field := o.Field.Key("valuesFiles").Index(i)
-		doc, err := readDocument(o.Field.dir, name)
+		f, err := openFile(o.Field.dir, name)
 		if err != nil {
 			return field.Errorf("%w", err)
 		}
-		// These go through Helm's library, to which "yes" is true and every number a float.
-		var file map[string]any
-		if helmyaml.Unmarshal(doc.text, &file) != nil {
-			return field.Errorf("%s does not hold a map of Helm values", name)
+		inFile, err := helmValues(f)
+		if err != nil {
+			return field.Errorf("%w", err)
 		}
-		for _, key := range slices.Sorted(maps.Keys(file)) {
-			values = append(values, Value{key, file[key], doc.root.Key(key)})
-		}
+		values = append(values, inFile...)
 	}
 	values = append(values, o.Values...)
 

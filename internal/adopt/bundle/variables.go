@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -101,17 +100,20 @@ func (s Settings) Variables(p *Package, earlier []Exports) Variables {
 	return variables
 }
 
-// Architecture returns the one that was asked for in place of the bundle's, if any.
-func (s Settings) Architecture() string {
-	return cmp.Or(s.getenv("ARCHITECTURE"), s.Config.Options.Architecture)
+// Options returns those of the configuration, with the environment's over them.
+func (s Settings) Options() Options {
+	options := s.Config.Options
+	options.Architecture = cmp.Or(s.getenv("ARCHITECTURE"), options.Architecture)
+	if insecure := s.getenv("INSECURE"); insecure != "" {
+		options.setInsecure(insecure)
+	}
+	return options
 }
 
 // Insecure reports whether registries may be reached without TLS, or with any certificate.
 func (s Settings) Insecure() bool {
-	if insecure, err := strconv.ParseBool(s.getenv("INSECURE")); err == nil {
-		return insecure
-	}
-	return s.Config.Options.Insecure
+	options := s.Options()
+	return options.PlainHTTP || options.SkipTLSVerify
 }
 
 func (s Settings) getenv(name string) string {
