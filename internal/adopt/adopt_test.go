@@ -1,6 +1,7 @@
 package adopt
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -126,6 +127,47 @@ func TestTranslation(t *testing.T) {
 			must(t, err)
 			if got := said(adoption); !strings.Contains(got, c.want) || c.wantNever != "" && strings.Contains(got, c.wantNever) {
 				t.Errorf("want %s\nand never %q in\n%s%q", c.want, c.wantNever, adoption.configuration, adoption.Warnings)
+			}
+		})
+	}
+}
+
+// The override of a goes into values, unless that would change what one of the package's templates gives.
+func TestTemplatesForceBlocksOnlyWhereTheyReadAValue(t *testing.T) {
+	const templated = mapsAll + "templatedValuesFiles: [t.yaml],"
+	const action = "actions: {onDeploy: {after: [{template: true, cmd: '%s'}]}},"
+	const manifest = "manifests: [{name: m, namespace: web, files: [m.yaml], template: true}],"
+	for name, c := range map[string]struct {
+		inComponent, inChart, file, text string
+		wantValues                       bool
+	}{
+		"a values file reads another":  {inChart: templated, file: "c/values/h-0", text: "b: {{ .Values.other }}", wantValues: true},
+		"a values file reads it":       {inChart: templated, file: "c/values/h-0", text: "b: {{ .Values.app.a }}"},
+		"an action reads another":      {inComponent: fmt.Sprintf(action, "echo {{ .Values.app.b }}"), wantValues: true},
+		"an action reads it":           {inComponent: fmt.Sprintf(action, "echo {{ .Values.app }}")},
+		"an action may read any":       {inComponent: fmt.Sprintf(action, `echo {{ index .Values "other" }}`)},
+		"a manifest reads another":     {inComponent: manifest, file: "c/manifests/m-0.yaml", text: "# {{ .Values.other }}", wantValues: true},
+		"a manifest reads it":          {inComponent: manifest, file: "c/manifests/m-0.yaml", text: "# {{ .Values.app.a }}"},
+		"a file's text is not at hand": {inComponent: "files: [{source: f, target: f, template: true}],"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite()
+			s.deploy(t, guard.ID{Name: "web"}, "oci://r.example/web:1", definition("web", "", c.inComponent, cmp.Or(c.inChart, mapsAll)))
+			files := s.sources["oci://r.example/web:1"].Files.ByName
+			files["values.yaml"] = guard.File{Text: []byte("{app: {a: 0, b: 0}, other: 0}")}
+			files[c.file] = guard.File{Text: []byte(c.text)}
+			if strings.Contains(c.file, "values") {
+				files["values.yaml"] = guard.File{Text: []byte("{app: {a: 0}, other: 0}")}
+			}
+			s.setValues(t, guard.Release{Namespace: "web", Name: "h"}, map[string]any{"a": 1, "b": 0})
+
+			in, err := s.input(t, `packages: [{name: web, repository: r.example/web, ref: "1", overrides: {c: {h: {values: [{path: a, value: 1}]}}}}]`, "")
+			must(t, err)
+			adoption, err := Bundle(t.Context(), in, nil)
+			must(t, err)
+			got := said(adoption)
+			if strings.Contains(got, "values = { app = { a = 1 } }") != c.wantValues || strings.Contains(got, "component {") == c.wantValues || adoption.Changes {
+				t.Errorf("want values = %t in\n%s%q", c.wantValues, adoption.configuration, adoption.Warnings)
 			}
 		})
 	}

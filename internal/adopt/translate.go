@@ -96,7 +96,8 @@ func (t *translator) translate(d *deployment, trial trial) (*resource, error) {
 // which the provider has deprecated. It refuses a mixture of the two.
 func chooseForm(base resource, d *deployment, charts []chartValues, trial trial) (*resource, verdict, error) {
 	values, mapped := packageValues(charts)
-	mapped = mapped && !slices.ContainsFunc(d.components(), usesTemplates)
+	// The trial sees what a value does to a chart, even through a templated values file, but not to an action or a file.
+	mapped = mapped && !slices.ContainsFunc(values, d.outsideCharts().reads)
 	withValues := base
 	withValues.optional = d.optional()
 	withValues.values = values

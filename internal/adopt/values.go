@@ -55,7 +55,7 @@ func packageValues(charts []chartValues) ([]setting, bool) {
 			if !ok || anyLeaf(s.value, isNull) {
 				return nil, false
 			}
-			overlaps := func(other setting) bool { return hasPrefix(path, other.path) || hasPrefix(other.path, path) }
+			overlaps := func(other setting) bool { return overlap(path, other.path) }
 			s.path = path
 			switch i := slices.IndexFunc(settings, overlaps); {
 			case i < 0:
@@ -95,6 +95,9 @@ func hasPrefix(path, prefix []string) bool {
 	return len(path) >= len(prefix) && slices.Equal(path[:len(prefix)], prefix)
 }
 
+// overlap reports whether one of two paths leads through the other.
+func overlap(a, b []string) bool { return hasPrefix(a, b) || hasPrefix(b, a) }
+
 // nest is the reverse of flatten, for settings that do not overlap.
 func nest(settings []setting) map[string]any {
 	root := map[string]any{}
@@ -123,18 +126,4 @@ func splitSecrets(settings []setting) (plain, secret []setting) {
 		}
 	}
 	return plain, secret
-}
-
-// usesTemplates reports whether package values can reach anything but the charts' mappings.
-func usesTemplates(c v1alpha1.ZarfComponent) bool {
-	templated := func(chart v1alpha1.ZarfChart) bool { return len(chart.TemplatedValuesFiles) > 0 }
-	return slices.ContainsFunc(c.Charts, templated) ||
-		slices.ContainsFunc(c.Manifests, v1alpha1.ZarfManifest.IsTemplate) ||
-		slices.ContainsFunc(c.Files, v1alpha1.ZarfFile.IsTemplate) ||
-		slices.ContainsFunc(deployActions(c), v1alpha1.ZarfComponentAction.ShouldTemplate)
-}
-
-func deployActions(c v1alpha1.ZarfComponent) []v1alpha1.ZarfComponentAction {
-	actions := c.Actions.OnDeploy
-	return slices.Concat(actions.Before, actions.After, actions.OnSuccess)
 }
