@@ -72,7 +72,8 @@ type Reader interface {
 // but quote names from files and from the cluster.
 type Adoption struct {
 	Packages []Outcome
-	Warnings []string // what could not be carried over, and what the first apply would still change
+	Warnings []string // what the user should mend, such as what the first apply would still change
+	Notes    []string // what needs nothing done. The configuration ends with these
 	Changes  bool     // the first apply would change something, or be refused
 
 	configuration, secrets []byte
@@ -115,9 +116,10 @@ func Bundle(ctx context.Context, in Input, only []string) (*Adoption, error) {
 		return nil, err
 	}
 
-	t.warnOfLeftovers(len(only) == 0)
+	t.listLeftovers(len(only) == 0)
 	adoption.configuration, adoption.secrets = t.files(adoption.Packages)
 	adoption.Warnings = t.warnings
+	adoption.Notes = t.notes
 	adoption.Changes = t.changes
 	return adoption, nil
 }

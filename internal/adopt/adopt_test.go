@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -24,7 +25,7 @@ func squeezed(text string) string { return strings.Join(strings.Fields(text), " 
 
 // said returns all of an adoption but for the file of secrets.
 func said(a *Adoption) string {
-	return squeezed(string(a.configuration) + strings.Join(a.Warnings, "\n"))
+	return squeezed(string(a.configuration) + strings.Join(slices.Concat(a.Warnings, a.Notes), "\n"))
 }
 
 func TestTranslation(t *testing.T) {
@@ -173,6 +174,42 @@ func TestTemplatesForceBlocksOnlyWhereTheyReadAValue(t *testing.T) {
 	}
 }
 
+func TestOnlyWhatCanBeMendedIsAWarning(t *testing.T) {
+	const setsToken = "actions: {onDeploy: {before: [{cmd: x, setVariables: [{name: TOKEN}]}]}},"
+	const takes = "variables: [{name: TOKEN, path: token}, {name: DOMAIN, path: domain}],"
+	const text = `packages: [{name: web, repository: r.example/web, ref: "1", timeout: 5m, wait: true}]`
+	const config = "{retries: 2, options: {log_level: debug}, variables: {gone: {x: y}}, shared: {unused: x, domain: %s}}"
+	release := guard.Release{Namespace: "web", Name: "h"}
+	for name, c := range map[string]struct{ domain, problem, want string }{
+		"a correct adoption":     {domain: "a.example"},
+		"a lost domain":          {domain: "b.example", want: "uds_package.web would still change release web/h: change domain"},
+		"a release out of sight": {domain: "a.example", problem: "forbidden", want: "release web/h of web cannot be read, so its values were not compared: forbidden"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite()
+			s.deploy(t, guard.ID{Name: "web"}, "oci://r.example/web:1", definition("web", "", setsToken, takes))
+			s.setValues(t, release, map[string]any{"token": "t", "domain": "a.example"})
+			if c.problem != "" {
+				s.releases[release] = guard.LiveRelease{Problem: c.problem}
+			}
+			in, err := s.input(t, text, fmt.Sprintf(config, c.domain))
+			must(t, err)
+			adoption, err := Bundle(t.Context(), in, nil)
+			must(t, err)
+
+			if got := strings.Join(adoption.Warnings, "\n"); got != c.want {
+				t.Errorf("got the warnings %q, want %q", got, c.want)
+			}
+			comments := squeezed(strings.ReplaceAll(string(adoption.configuration), "#", ""))
+			for _, note := range []string{"timeout is not", "wait is not", "retries is not", "log_level is not", "gone is not", "unused is not", "values of release web/h"} {
+				if !strings.Contains(comments, note) {
+					t.Errorf("no note has %q in\n%s", note, adoption.configuration)
+				}
+			}
+		})
+	}
+}
+
 func TestAnUnknownSignatureIsVerified(t *testing.T) {
 	s := newSite()
 	s.deploy(t, guard.ID{Name: "web"}, "oci://r.example/web:1", definition("web", "", "", ""))
@@ -269,7 +306,7 @@ func TestAnyValueSurvives(t *testing.T) {
 		if err != nil {
 			t.Fatalf("seed %d: %v\n%s\n%s", seed, err, text, config)
 		}
-		if len(adoption.Warnings) > 0 || adoption.Packages[0].Address == "" || strings.Contains(said(adoption), "hunter2") {
+		if len(adoption.Warnings)+len(adoption.Notes) > 0 || adoption.Packages[0].Address == "" || strings.Contains(said(adoption), "hunter2") {
 			t.Fatalf("seed %d: %q\nfrom %s\n%s%s", seed, adoption.Warnings, asJSON(deployed), adoption.configuration, adoption.secrets)
 		}
 	}

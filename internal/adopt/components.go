@@ -103,11 +103,11 @@ func isExpression(value any) bool {
 	return ok
 }
 
-func (t *translator) warnIfSlow(r *resource) {
+func (t *translator) noteIfSlow(r *resource) {
 	for _, c := range r.components {
 		for _, o := range c.overrides {
 			if len(o.settings) > slowOverride {
-				t.warn("%s overrides %d top-level values of chart %s, and the provider can take minutes to plan that many", r.address(), len(o.settings), o.chart)
+				t.note("%s overrides %d top-level values of chart %s, and the provider can take minutes to plan that many", r.address(), len(o.settings), o.chart)
 			}
 		}
 	}

@@ -37,6 +37,7 @@ func (t *translator) files(outcomes []Outcome) (configuration, secrets []byte) {
 	for _, outcome := range outcomes {
 		outcome.write(&w)
 	}
+	t.writeNotes(&w)
 
 	variables, _ := inputsOf(resources...)
 	if len(variables) == 0 {
@@ -76,16 +77,25 @@ func (t *translator) writeProvider(w *writer) {
 		t.warn(`the terraform block does not name the provider; add uds = { source = %q } to its required_providers`, providerSource)
 	}
 
+	options := t.Settings.Options()
+	var insecure []string
+	if options.PlainHTTP {
+		insecure = append(insecure, "insecure_force_http")
+	}
+	if options.SkipTLSVerify {
+		insecure = append(insecure, "insecure_skip_tls_verification")
+	}
 	switch {
-	case !t.Settings.Insecure():
+	case len(insecure) == 0:
 	case t.Directory.HasProvider:
-		t.warn("UDS CLI's option insecure is not carried over: if the provider block needs it, set insecure_force_http and insecure_skip_tls_verification there")
+		t.note("UDS CLI's insecure options are not carried over: if the provider block needs them, set %s there", strings.Join(insecure, " and "))
 	default:
 		w.paragraph()
-		w.comment("The bundle was deployed with UDS CLI's option insecure.")
+		w.comment("The bundle was deployed with UDS CLI's insecure options.")
 		w.block(`provider "uds"`, func() {
-			w.attribute("insecure_force_http", true)
-			w.attribute("insecure_skip_tls_verification", true)
+			for _, setting := range insecure {
+				w.attribute(setting, true)
+			}
 		})
 	}
 }

@@ -62,6 +62,7 @@ func Handover(ctx context.Context, in Input, alias guard.ID, source string) (*Sc
 	var block writer
 	declareInputs(&block, r)
 	r.write(&block)
+	t.writeNotes(&block)
 	s.Block = string(block.bytes())
 	var text bytes.Buffer
 	if err := s.write(&text); err != nil {

@@ -21,7 +21,7 @@ func (t *translator) warnOfMismatches(d *deployment) {
 		t.warn("%s holds another build of %s than the one that is deployed, and the first apply deploys that", d.source, d.version())
 	}
 	if d.entry.Repository != "" && d.entry.Flavor != "" {
-		t.warn("%s is not carried over: UDS CLI ignores it for a repository, where ref names the flavor", d.entry.Field.Key("flavor"))
+		t.note("%s is not carried over: UDS CLI ignores it for a repository, where ref names the flavor", d.entry.Field.Key("flavor"))
 	}
 	annotations, metadata := d.record.Data.Metadata.Annotations, t.Bundle.Metadata
 	name, version := annotations[bundleNameAnnotation], annotations[bundleVersionAnnotation]
@@ -30,11 +30,11 @@ func (t *translator) warnOfMismatches(d *deployment) {
 	}
 }
 
-// warnOfLeftovers names every field that went into no resource. whole is whether all packages were translated.
-func (t *translator) warnOfLeftovers(whole bool) {
+// listLeftovers names every field that went into no resource. whole is whether all packages were translated.
+func (t *translator) listLeftovers(whole bool) {
 	config := t.Settings.Config
 	for _, ignored := range slices.Concat(t.Bundle.Ignored, config.Ignored) {
-		t.warn("%s is not carried over: %s", ignored.Field, ignored.Reason)
+		t.note("%s is not carried over: %s", ignored.Field, ignored.Reason)
 	}
 	if !whole {
 		return
@@ -42,24 +42,24 @@ func (t *translator) warnOfLeftovers(whole bool) {
 
 	for _, name := range slices.Sorted(maps.Keys(config.Variables)) {
 		if !slices.ContainsFunc(t.Bundle.Packages, func(p bundle.Package) bool { return p.Name == name }) {
-			t.warn("%s is not carried over: the bundle has no such package", config.Field.Key("variables").Key(name))
+			t.note("%s is not carried over: the bundle has no such package", config.Field.Key("variables").Key(name))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(config.Shared)) {
-		t.warnIfUnused(config.Field.Key("shared").Key(name).String())
+		if where := config.Field.Key("shared").Key(name).String(); !t.used[where] {
+			t.note(unused, where)
+		}
 	}
 	for _, entry := range t.Settings.Set {
 		name, _, _ := strings.Cut(entry, "=")
-		t.warnIfUnused("-set " + name)
+		if where := "-set " + name; !t.used[where] {
+			t.warn(unused, where) // it was typed just now, so it may be misspelt
+		}
 	}
 	t.warnOfUnlisted()
 }
 
-func (t *translator) warnIfUnused(where string) {
-	if !t.used[where] {
-		t.warn("%s is not carried over: no adopted package takes it from there", where)
-	}
-}
+const unused = "%s is not carried over: no adopted package takes it from there"
 
 // warnOfUnlisted names what an earlier version of the bundle left behind. UDS CLI removes nothing on its own.
 func (t *translator) warnOfUnlisted() {

@@ -2,7 +2,6 @@ package adopt
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -31,8 +30,7 @@ type translator struct {
 	previous string           // the address of the last of them that has one
 	used     map[string]bool  // the settings that some package took, by Variable.Where
 
-	warnings []string
-	changes  bool
+	remarks
 }
 
 func newTranslator(in Input, secrets secrecy) *translator {
@@ -42,13 +40,6 @@ func newTranslator(in Input, secrets secrecy) *translator {
 		t.names.taken[block] = true
 	}
 	return t
-}
-
-func (t *translator) warn(format string, args ...any) {
-	warning := fmt.Sprintf(format, args...)
-	if !slices.Contains(t.warnings, warning) {
-		t.warnings = append(t.warnings, warning)
-	}
 }
 
 // translate writes a deployment as a resource, which will meet the cluster as in the trial.
@@ -84,11 +75,8 @@ func (t *translator) translate(d *deployment, trial trial) (*resource, error) {
 		return nil, err
 	}
 	t.warnOfMismatches(d)
-	t.warnIfSlow(r)
-	for _, line := range slices.Concat(verdict.changes, verdict.doubts) {
-		t.warn("%s", line)
-	}
-	t.changes = t.changes || len(verdict.changes) > 0
+	t.noteIfSlow(r)
+	t.addVerdict(d, verdict)
 	return r, nil
 }
 
@@ -128,7 +116,7 @@ func (t *tracer) charts(d *deployment) ([]chartValues, error) {
 	for _, overrides := range d.entry.Charts() {
 		chart, deployed := findChart(d.components(), overrides)
 		if !deployed {
-			t.warn("%s is not carried over: component %s is not deployed", overrides.Field, overrides.Component)
+			t.note("%s is not carried over: component %s is not deployed", overrides.Field, overrides.Component)
 			continue
 		}
 		for _, name := range overrides.Names() {
@@ -164,7 +152,7 @@ func (t *tracer) vars(d *deployment) []setting {
 		v := t.variables[name]
 		if d.definition().IsInitConfig() && initSetting.MatchString(name) {
 			t.used[v.Where] = true
-			t.warn("%s is not carried over: uds_package has no setting for %s, so it cannot set up a new cluster in the same way", v.Where, name)
+			t.note("%s is not carried over: uds_package has no setting for %s, so it cannot set up a new cluster in the same way", v.Where, name)
 			continue
 		}
 		own := v.Origin == bundle.Configured || v.Origin == bundle.SetForOne
@@ -187,7 +175,7 @@ func (t *tracer) use(name string) {
 	}
 	t.used[v.Where] = true
 	if v.Origin == bundle.Environment {
-		t.warn("%s is set in this shell, and is carried over as it was for uds deploy", v.Where)
+		t.note("%s was set in the shell that ran tf, and is carried over as it would be by uds deploy", v.Where)
 	}
 }
 
@@ -214,7 +202,7 @@ func (t *translator) timeout(entry *bundle.Package) string {
 		return strings.TrimSpace(entry.Timeout)
 	}
 	if entry.HelmTimeout > 0 {
-		t.warn("%s is not carried over: it limits each chart, and the provider gives the whole package 30m", entry.Field.Key("timeout"))
+		t.note("%s is not carried over: it limits each chart, and the provider gives the whole package 30m", entry.Field.Key("timeout"))
 	}
 	return ""
 }

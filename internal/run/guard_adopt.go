@@ -38,6 +38,9 @@ func (g GuardAdopt) Run(call Call) error {
 	if slices.Contains(written, adopt.SecretsFile) {
 		fmt.Fprintf(c.Stdout, "%s holds secrets: keep it out of version control.\n", adopt.SecretsFile)
 	}
+	if len(adoption.Notes) > 0 {
+		fmt.Fprintf(c.Stdout, "%s ends with notes on what was not carried over, or cannot be told before the apply.\n", adopt.ConfigurationFile)
+	}
 	fmt.Fprintln(c.Stdout, "Next, run tf init and tf apply.")
 
 	for _, p := range adoption.Packages {
