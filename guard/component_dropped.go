@@ -5,76 +5,81 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/tapguard/tapguard/internal/change"
+	"github.com/tapguard/tapguard/internal/fact"
+	"github.com/tapguard/tapguard/internal/forecast"
+	"github.com/tapguard/tapguard/internal/verdict"
 )
 
 // componentDropped finds what a deployment leaves running and no longer deploys: a
 // component that is not selected or that the source lacks, or a chart that has moved.
-func componentDropped(f *facts) []Finding {
-	var findings []Finding
-	for _, p := range f.packages {
+func componentDropped(f *forecast.Forecast) []verdict.Finding {
+	var findings []verdict.Finding
+	for _, p := range f.Packages {
 		// If the removal fails, so does the update, and nothing is dropped.
-		if p.fate != updated || !p.sound() || p.renames() || p.source.Package != nil && !p.componentsUnknown() && len(p.removalFailures()) > 0 {
+		if p.Fate != change.Updated || !p.HasSoundRecord() || p.Renames() || p.Source.Package != nil && !p.ComponentsUnknown() && len(removalFailures(p)) > 0 {
 			continue
 		}
-		var unlisted, moved, stale []outcome
-		for _, o := range p.outcomes {
+		var unlisted, moved, stale []*forecast.Outcome
+		for _, o := range p.Outcomes {
 			switch {
-			case o.action != Orphan:
-			case !p.deploysComponent(o.component):
+			case o.Action != Orphan:
+			case !deploysComponent(p, o.Component):
 				unlisted = append(unlisted, o)
-			case p.leftEarlier(o):
+			case leftEarlier(p, o):
 				stale = append(stale, o)
 			default:
 				moved = append(moved, o)
 			}
 		}
-		certain := f.final(p) || !f.undecided(p) && !p.componentsUnknown()
-		if names := p.droppedComponents(unlisted); len(names) > 0 {
-			findings = append(findings, f.losesTrack(p, blockIf(certain && len(unlisted) > 0), names, unlisted))
+		certain := f.IsLastCheck(p) || !f.SourceKnownLater(p) && !p.ComponentsUnknown()
+		if names := droppedComponents(p, unlisted); len(names) > 0 {
+			findings = append(findings, losesTrack(f, p, blockIf(certain && len(unlisted) > 0), names, unlisted))
 		}
 		if len(moved) > 0 {
-			findings = append(findings, f.leavesBehind(p, blockIf(certain), "would stop deploying %s, with nothing uninstalled", moved))
+			findings = append(findings, leavesBehind(f, p, blockIf(certain), "would stop deploying %s, with nothing uninstalled", moved))
 		}
 		if len(stale) > 0 {
-			findings = append(findings, f.leavesBehind(p, Warn, "stopped deploying %s in an earlier update, with nothing uninstalled", stale))
+			findings = append(findings, leavesBehind(f, p, Warn, "stopped deploying %s in an earlier update, with nothing uninstalled", stale))
 		}
 	}
 	return findings
 }
 
 // deploysComponent reports whether the update deploys a component. Where the source is unread, the deployed version is the best guess at it.
-func (p *instance) deploysComponent(name string) bool {
-	return hasComponent(selected(cmp.Or(p.source.Package, &p.record.Data), p.asked()), name)
+func deploysComponent(p *forecast.Package, name string) bool {
+	return fact.HasComponent(fact.Deploys(cmp.Or(p.Source.Package, &p.Record.Data), p.After.Asked()), name)
 }
 
 // leftEarlier reports whether the record lists a release that its own definition no longer has.
-func (p *instance) leftEarlier(o outcome) bool {
-	claims := claimsOf(p.record.Data.Components, p.record.ID())
-	return !p.justImported() && len(claims) > 0 && !slices.ContainsFunc(claims, func(c claim) bool { return c.Release == o.Release })
+func leftEarlier(p *forecast.Package, o *forecast.Outcome) bool {
+	claims := forecast.ClaimsOf(p.Record.Data.Components, p.Record.ID())
+	return !p.JustImported() && len(claims) > 0 && !slices.ContainsFunc(claims, func(c forecast.Claim) bool { return c.Release == o.Release })
 }
 
 // droppedComponents returns the components of the orphans, and the optional ones without a release that are dropped too.
-func (p *instance) droppedComponents(orphans []outcome) []string {
+func droppedComponents(p *forecast.Package, orphans []*forecast.Outcome) []string {
 	var names []string
 	for _, o := range orphans {
-		names = append(names, o.component)
+		names = append(names, o.Component)
 	}
-	for _, name := range p.record.Optional() {
-		bare := len(p.record.releasesOf(func(c string) bool { return c == name })) == 0
-		if bare && !p.deploysComponent(name) && !p.uninstalls(name) {
+	for _, name := range p.Record.Optional() {
+		bare := len(p.Record.ReleasesOf(name)) == 0
+		if bare && !deploysComponent(p, name) && !p.RemovesComponent(name) {
 			names = append(names, name)
 		}
 	}
 	return slices.Compact(names)
 }
 
-func (f *facts) losesTrack(p *instance, severity Severity, names []string, orphans []outcome) Finding {
+func losesTrack(f *forecast.Forecast, p *forecast.Package, severity Severity, names []string, orphans []*forecast.Outcome) verdict.Finding {
 	var listable, wereOptional []string
 	for _, name := range names {
 		switch {
-		case p.source.Package == nil || isOptional(p.source.Package, name):
+		case p.Source.Package == nil || fact.IsOptional(p.Source.Package, name):
 			listable = append(listable, name)
-		case isOptional(&p.record.Data, name):
+		case fact.IsOptional(&p.Record.Data, name):
 			wereOptional = append(wereOptional, name)
 		}
 	}
@@ -82,51 +87,51 @@ func (f *facts) losesTrack(p *instance, severity Severity, names []string, orpha
 	if len(listable)+len(wereOptional) < len(names) {
 		kind = "components"
 	}
-	finding := p.finding(severity,
-		fmt.Sprintf("%s would lose track of deployed %s: %s", p.label(), kind, strings.Join(names, ", ")),
+	finding := about(p, severity,
+		fmt.Sprintf("%s would lose track of deployed %s: %s", p.Label(), kind, strings.Join(names, ", ")),
 		"They would keep running but drop out of the record, so no later update or destroy would touch them.")
-	if p.componentsUnknown() {
+	if p.ComponentsUnknown() {
 		finding.Detail = "Its components are not known until apply. If these are not among them, they would keep running but drop out of the record."
 	}
 	if len(listable) > 0 {
-		finding.Hints = append(finding.Hints, p.keepComponents("list them in the resource; once that is applied, taking one out uninstalls it:", listable))
+		finding.Hints = append(finding.Hints, keepComponents(p, "list them in the resource; once that is applied, taking one out uninstalls it:", listable))
 	}
 	if len(wereOptional) > 0 {
 		finding.Hints = append(finding.Hints, dropFirst(wereOptional))
 	}
-	required := slices.DeleteFunc(slices.Clone(orphans), func(o outcome) bool {
-		return slices.Contains(listable, o.component) || slices.Contains(wereOptional, o.component)
+	required := slices.DeleteFunc(slices.Clone(orphans), func(o *forecast.Outcome) bool {
+		return slices.Contains(listable, o.Component) || slices.Contains(wereOptional, o.Component)
 	})
-	finding.Hints = slices.Concat(f.orderHints(p, orphans), finding.Hints, uninstallHints(required))
-	finding.Effects = p.orphanEffects(orphans)
+	finding.Hints = slices.Concat(orderHints(f, p, orphans), finding.Hints, uninstallHints(required))
+	finding.Effects = orphanEffects(p, orphans)
 	return finding
 }
 
 // leavesBehind is the finding for releases of a component that stays. The summary has a place for them.
-func (f *facts) leavesBehind(p *instance, severity Severity, summary string, orphans []outcome) Finding {
+func leavesBehind(f *forecast.Forecast, p *forecast.Package, severity Severity, summary string, orphans []*forecast.Outcome) verdict.Finding {
 	releases := make([]Release, len(orphans))
 	for i, o := range orphans {
 		releases[i] = o.Release
 	}
-	finding := p.finding(severity, p.label()+" "+fmt.Sprintf(summary, releaseList(releases)),
+	finding := about(p, severity, p.Label()+" "+fmt.Sprintf(summary, verdict.ReleaseList(releases)),
 		"Such a release keeps running, and nothing upgrades it any more. If its chart has moved, a second copy runs beside it, without its data.",
 		uninstallHints(orphans)...)
-	if p.justImported() {
+	if p.JustImported() {
 		finding.Hints = append([]Hint{letGo(p)}, finding.Hints...)
 	}
-	finding.Effects = p.orphanEffects(orphans)
-	for _, o := range p.outcomes {
-		if o.action == Install && slices.ContainsFunc(orphans, func(old outcome) bool { return old.component == o.component }) {
+	finding.Effects = orphanEffects(p, orphans)
+	for _, o := range p.Outcomes {
+		if o.Action == Install && slices.ContainsFunc(orphans, func(old *forecast.Outcome) bool { return old.Component == o.Component }) {
 			finding.Effects = append(finding.Effects, releaseEffect(o.Release, nothing, "installed"))
 		}
 	}
 	return finding
 }
 
-func (p *instance) orphanEffects(orphans []outcome) []Effect {
+func orphanEffects(p *forecast.Package, orphans []*forecast.Outcome) []Effect {
 	var effects []Effect
 	for _, o := range orphans {
-		effects = append(effects, releaseEffect(o.Release, p.id().String(), "orphaned"))
+		effects = append(effects, releaseEffect(o.Release, p.ID().String(), "orphaned"))
 	}
 	return effects
 }
@@ -137,22 +142,22 @@ func dropFirst(names []string) Hint {
 		strings.Join(names, ", "))}
 }
 
-func uninstallHints(orphans []outcome) []Hint {
+func uninstallHints(orphans []*forecast.Outcome) []Hint {
 	if len(orphans) == 0 {
 		return nil
 	}
 	commands := make([]string, len(orphans))
 	for i, o := range orphans {
-		commands[i] = fmt.Sprintf("helm uninstall %s --namespace %s", shellWord(o.Name), shellWord(o.Namespace))
+		commands[i] = fmt.Sprintf("helm uninstall %s --namespace %s", verdict.ShellWord(o.Name), verdict.ShellWord(o.Namespace))
 	}
 	return []Hint{{Text: "the provider cannot uninstall this; if it is no longer wanted, with its data, do that first:", Shell: strings.Join(commands, "\n")}}
 }
 
 // orderHints shows how to make a takeover of a planned package that claims one of the orphans.
-func (f *facts) orderHints(p *instance, orphans []outcome) []Hint {
+func orderHints(f *forecast.Forecast, p *forecast.Package, orphans []*forecast.Outcome) []Hint {
 	var hints []Hint
-	for _, heir := range f.packages {
-		if slices.ContainsFunc(orphans, func(o outcome) bool { return heir.claimsRelease(o.Release) }) {
+	for _, heir := range f.Packages {
+		if slices.ContainsFunc(orphans, func(o *forecast.Outcome) bool { return heir.ClaimsRelease(o.Release) }) {
 			hints = append(hints, waitHint(heir, p))
 		}
 	}
@@ -160,20 +165,20 @@ func (f *facts) orderHints(p *instance, orphans []outcome) []Hint {
 }
 
 // waitHint says how to have an heir wait for the package that gives a release up.
-func waitHint(heir, giver *instance) Hint {
-	if strings.HasPrefix(heir.address, "module.") || strings.HasPrefix(giver.address, "module.") {
-		return Hint{Text: fmt.Sprintf("for %s to take the release over, have it wait for %s, with depends_on", heir.address, giver.address)}
+func waitHint(heir, giver *forecast.Package) Hint {
+	if strings.HasPrefix(heir.Address, "module.") || strings.HasPrefix(giver.Address, "module.") {
+		return Hint{Text: fmt.Sprintf("for %s to take the release over, have it wait for %s, with depends_on", heir.Address, giver.Address)}
 	}
 	return Hint{
-		Text: fmt.Sprintf("for %s to take the release over, put this in its resource:", heir.address),
-		HCL:  fmt.Sprintf("depends_on = [%s]", withoutKeys(giver.address)),
+		Text: fmt.Sprintf("for %s to take the release over, put this in its resource:", heir.Address),
+		HCL:  fmt.Sprintf("depends_on = [%s]", change.Block(giver.Address)),
 	}
 }
 
 // keepComponents shows how to ask for more components, in the way that the resource already uses.
-func (p *instance) keepComponents(text string, names []string) Hint {
-	if len(p.after.names("component")) == 0 {
-		all := slices.Sorted(slices.Values(append(p.asked(), names...)))
+func keepComponents(p *forecast.Package, text string, names []string) Hint {
+	if len(p.After.Blocks.Values) == 0 {
+		all := slices.Sorted(slices.Values(append(p.After.Asked(), names...)))
 		return Hint{Text: text, HCL: "optional_components = " + hclList(all)}
 	}
 	blocks := make([]string, len(names))

@@ -7,6 +7,11 @@ import (
 	"strings"
 
 	"github.com/zarf-dev/zarf/src/api/v1alpha1"
+
+	"github.com/tapguard/tapguard/internal/change"
+	"github.com/tapguard/tapguard/internal/fact"
+	"github.com/tapguard/tapguard/internal/forecast"
+	"github.com/tapguard/tapguard/internal/verdict"
 )
 
 // A failure is one reason for which the provider or Zarf would stop a deployment.
@@ -16,47 +21,47 @@ type failure struct {
 }
 
 // deployWouldFail finds a deployment that is sure to fail during the apply.
-func deployWouldFail(f *facts) []Finding {
-	var findings []Finding
-	for _, p := range f.packages {
-		if p.source.Package == nil || !f.current(p) || p.renames() {
+func deployWouldFail(f *forecast.Forecast) []verdict.Finding {
+	var findings []verdict.Finding
+	for _, p := range f.Packages {
+		if p.Source.Package == nil || !f.IsJudged(p) || p.Renames() {
 			continue
 		}
-		failures := p.namespaceFailures()
-		if !p.componentsUnknown() {
-			failures = slices.Concat(failures, p.selectionFailures(), p.removalFailures())
+		failures := namespaceFailures(p)
+		if !p.ComponentsUnknown() {
+			failures = slices.Concat(failures, selectionFailures(p), removalFailures(p))
 		}
-		for _, reason := range p.rendering.Failures {
+		for _, reason := range p.Failures {
 			failures = append(failures, failure{reason: reason})
 		}
 		for _, failure := range failures {
-			findings = append(findings, p.finding(Block,
-				fmt.Sprintf("the deployment of %s would fail: %s", p.label(), failure.reason), p.failureDetail(), failure.hints...))
+			findings = append(findings, about(p, Block,
+				fmt.Sprintf("the deployment of %s would fail: %s", p.Label(), failure.reason), failureDetail(p), failure.hints...))
 		}
 	}
 	return findings
 }
 
-func (p *instance) failureDetail() string {
+func failureDetail(p *forecast.Package) string {
 	switch {
-	case p.removes():
+	case p.Removes():
 		return "The provider finds that out only after it has uninstalled the running package."
-	case len(p.uninstalled()) > 0:
-		return fmt.Sprintf("The provider finds that out only after it has uninstalled %s.", releaseList(p.uninstalled()))
+	case len(p.Uninstalled()) > 0:
+		return fmt.Sprintf("The provider finds that out only after it has uninstalled %s.", verdict.ReleaseList(p.Uninstalled()))
 	}
 	return "The provider finds that out only in the middle of the apply."
 }
 
 // overrideRefusal says why Zarf refuses to deploy the chosen components under a namespace override, or is empty.
 func overrideRefusal(pkg *v1alpha1.ZarfPackage, asked []string) string {
-	namespaces := namespacesOf(chosen(pkg, asked))
+	namespaces := namespacesOf(fact.Selects(pkg, asked))
 	switch {
 	case !pkg.AllowsNamespaceOverride():
 		return "the package allows no namespace override"
 	case pkg.Kind == v1alpha1.ZarfInitConfig:
 		return "an init package takes no namespace override"
 	case len(namespaces) > 1:
-		return "Zarf overrides only a single namespace, and the selected components have " + few(namespaces)
+		return "Zarf overrides only a single namespace, and the selected components have " + verdict.Few(namespaces)
 	}
 	return ""
 }
@@ -75,28 +80,28 @@ func namespacesOf(components []v1alpha1.ZarfComponent) []string {
 	return slices.Compact(slices.Sorted(slices.Values(namespaces)))
 }
 
-func (p *instance) namespaceFailures() []failure {
-	refusal := overrideRefusal(p.source.Package, p.asked())
-	if p.after.text("namespace") == "" || refusal == "" {
+func namespaceFailures(p *forecast.Package) []failure {
+	refusal := overrideRefusal(p.Source.Package, p.After.Asked())
+	if p.After.Namespace.Value == "" || refusal == "" {
 		return nil
 	}
 	hint := Hint{Text: "take namespace out of the resource"}
-	if p.managed() && p.id().Namespace != "" {
+	if p.Managed() && p.ID().Namespace != "" {
 		hint.Text = "keep to a source and components that take the override: without namespace, the package is uninstalled and deployed elsewhere"
 	}
 	return []failure{{refusal, []Hint{hint}}}
 }
 
-func (p *instance) selectionFailures() []failure {
-	pkg, listed := p.source.Package, p.after.names("optional_components")
+func selectionFailures(p *forecast.Package) []failure {
+	pkg, listed := p.Source.Package, p.After.Optional.Values
 	var failures []failure
-	for _, name := range p.asked() {
+	for _, name := range p.After.Asked() {
 		switch {
-		case !hasComponent(pkg.Components, name):
-			failures = append(failures, failure{"the package has no component " + name, nearestHint(name, componentNames(pkg.Components))})
-		case slices.Contains(listed, name) && !isOptional(pkg, name):
+		case !fact.HasComponent(pkg.Components, name):
+			failures = append(failures, failure{"the package has no component " + name, nearestHint(name, fact.ComponentNames(pkg.Components))})
+		case slices.Contains(listed, name) && !fact.IsOptional(pkg, name):
 			failures = append(failures, failure{"component " + name + " is required, not optional", []Hint{{Text: "take it out of optional_components"}}})
-		case slices.Contains(listed, name) && !hasComponent(p.components, name):
+		case slices.Contains(listed, name) && !fact.HasComponent(p.Components, name):
 			failures = append(failures, failure{"component " + name + " is for another operating system", []Hint{{Text: "take it out of optional_components"}}})
 		}
 	}
@@ -104,19 +109,19 @@ func (p *instance) selectionFailures() []failure {
 		return failures
 	}
 	// Zarf adds the defaults, and the engine refuses a result that differs from the plan.
-	unlisted := slices.DeleteFunc(componentNames(p.components), func(name string) bool { return !isOptional(pkg, name) || slices.Contains(listed, name) })
+	unlisted := slices.DeleteFunc(fact.ComponentNames(p.Components), func(name string) bool { return !fact.IsOptional(pkg, name) || slices.Contains(listed, name) })
 	if len(listed) > 0 && len(unlisted) > 0 {
 		failures = append(failures, failure{
-			fmt.Sprintf("Zarf would also deploy its default %s, which optional_components leaves out", few(unlisted)),
-			[]Hint{p.keepComponents("a default comes along with any optional component, so list it too:", unlisted)},
+			fmt.Sprintf("Zarf would also deploy its default %s, which optional_components leaves out", verdict.Few(unlisted)),
+			[]Hint{keepComponents(p, "a default comes along with any optional component, so list it too:", unlisted)},
 		})
 	}
-	return append(failures, groupFailures(pkg, p.asked())...)
+	return append(failures, groupFailures(pkg, p.After.Asked())...)
 }
 
 // groupFailures finds the groups of which Zarf cannot take exactly one component.
 func groupFailures(pkg *v1alpha1.ZarfPackage, asked []string) []failure {
-	if !slices.ContainsFunc(asked, func(name string) bool { return isOptional(pkg, name) }) {
+	if !slices.ContainsFunc(asked, func(name string) bool { return fact.IsOptional(pkg, name) }) {
 		return nil // the provider then does not ask Zarf to choose
 	}
 	var groups []string
@@ -128,11 +133,11 @@ func groupFailures(pkg *v1alpha1.ZarfPackage, asked []string) []failure {
 		}
 	}
 	var failures []failure
-	deployed := chosen(pkg, asked)
+	deployed := fact.Selects(pkg, asked)
 	for _, group := range slices.Compact(slices.Sorted(slices.Values(groups))) {
-		taken := slices.DeleteFunc(slices.Clone(members[group]), func(name string) bool { return !hasComponent(deployed, name) })
+		taken := slices.DeleteFunc(slices.Clone(members[group]), func(name string) bool { return !fact.HasComponent(deployed, name) })
 		if len(members[group]) > 1 && len(taken) != 1 {
-			failures = append(failures, failure{reason: fmt.Sprintf("group %s needs exactly one of %s", group, few(members[group]))})
+			failures = append(failures, failure{reason: fmt.Sprintf("group %s needs exactly one of %s", group, verdict.Few(members[group]))})
 		}
 	}
 	return failures
@@ -140,12 +145,12 @@ func groupFailures(pkg *v1alpha1.ZarfPackage, asked []string) []failure {
 
 // removalFailures finds an update whose dropped components are all missing from
 // the new source, where the provider looks them up. Zarf refuses to remove nothing.
-func (p *instance) removalFailures() []failure {
-	if p.fate != updated || len(p.removed()) > 0 {
+func removalFailures(p *forecast.Package) []failure {
+	if p.Fate != change.Updated || len(p.RemovedComponents()) > 0 {
 		return nil
 	}
-	missing := slices.DeleteFunc(p.droppedNames(), func(name string) bool {
-		return hasComponent(p.source.Package.Components, name) && !isOptional(p.source.Package, name) // the provider keeps a required one
+	missing := slices.DeleteFunc(p.Dropped(), func(name string) bool {
+		return fact.HasComponent(p.Source.Package.Components, name) && !fact.IsOptional(p.Source.Package, name) // the provider keeps a required one
 	})
 	if len(missing) == 0 {
 		return nil
@@ -154,12 +159,4 @@ func (p *instance) removalFailures() []failure {
 		fmt.Sprintf("the provider removes %s by the new source's definition, which has none", strings.Join(missing, ", ")),
 		[]Hint{dropFirst(missing)},
 	}}
-}
-
-func componentNames(components []v1alpha1.ZarfComponent) []string {
-	names := make([]string, len(components))
-	for i, c := range components {
-		names[i] = c.Name
-	}
-	return names
 }

@@ -7,19 +7,22 @@ import (
 	"strconv"
 
 	"github.com/hashicorp/go-version"
+
+	"github.com/tapguard/tapguard/internal/forecast"
+	"github.com/tapguard/tapguard/internal/verdict"
 )
 
 // downgrade finds a source with a lower version than the deployed one. Versions that are no numbers have no order.
-func downgrade(f *facts) []Finding {
-	var findings []Finding
-	for _, p := range f.packages {
-		if !p.redeploys() || !p.sound() || p.source.Package == nil || p.renames() {
+func downgrade(f *forecast.Forecast) []verdict.Finding {
+	var findings []verdict.Finding
+	for _, p := range f.Packages {
+		if !p.Redeploys() || !p.HasSoundRecord() || p.Source.Package == nil || p.Renames() {
 			continue
 		}
-		from, to := p.record.Data.Metadata.Version, p.source.Package.Metadata.Version
+		from, to := p.Record.Data.Metadata.Version, p.Source.Package.Metadata.Version
 		if older(to, from) {
-			findings = append(findings, p.finding(Warn,
-				fmt.Sprintf("%s would take package %q back from %s to %s", p.label(), p.id(), from, to),
+			findings = append(findings, about(p, Warn,
+				fmt.Sprintf("%s would take package %q back from %s to %s", p.Label(), p.ID(), from, to),
 				"The older version may not read what the newer one has stored."))
 		}
 	}

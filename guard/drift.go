@@ -5,31 +5,36 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/tapguard/tapguard/internal/change"
+	"github.com/tapguard/tapguard/internal/forecast"
+	"github.com/tapguard/tapguard/internal/secret"
+	"github.com/tapguard/tapguard/internal/verdict"
 )
 
 // drift finds what the refresh took in without a word: the engine shows a
 // package that was upgraded behind its back as "No changes".
-func drift(f *facts) []Finding {
-	var vanished []Finding
-	findings := f.valuesDrift()
-	for _, d := range f.drifts {
-		if d.removes() {
+func drift(f *forecast.Forecast) []verdict.Finding {
+	var vanished []verdict.Finding
+	findings := valuesDrift(f)
+	for _, d := range f.Drifts {
+		if d.Removes() {
 			// The refresh always drops a package that needs no cluster, since Zarf keeps no record of it.
-			if !f.any(func(p *instance) bool { return p.address == d.address && p.recordless() }) {
-				vanished = append(vanished, d.finding(Warn,
-					fmt.Sprintf("%s manages package %q, which was removed outside the engine", d.label(), d.id()), ""))
+			if !f.Any(func(p *forecast.Package) bool { return p.Address == d.Address && p.NeedsNoCluster() }) {
+				vanished = append(vanished, about(d, Warn,
+					fmt.Sprintf("%s manages package %q, which was removed outside the engine", d.Label(), d.ID()), ""))
 			}
-		} else if changes := d.outsideChanges(); len(changes) > 0 {
-			findings = append(findings, d.finding(Warn,
-				fmt.Sprintf("%s manages package %q, which changed outside the engine: %s", d.label(), d.id(), strings.Join(changes, "; ")),
+		} else if changes := outsideChanges(d); len(changes) > 0 {
+			findings = append(findings, about(d, Warn,
+				fmt.Sprintf("%s manages package %q, which changed outside the engine: %s", d.Label(), d.ID(), strings.Join(changes, "; ")),
 				"State takes this in, and the package may no longer be what its source holds."))
 		}
 	}
-	if len(vanished) == 0 || f.any((*instance).managed) {
+	if len(vanished) == 0 || f.Any((*forecast.Package).Managed) {
 		return append(findings, vanished...)
 	}
 
-	all := Finding{Severity: Warn}
+	all := verdict.Finding{Severity: Warn}
 	if len(vanished) == 1 {
 		all = vanished[0]
 	}
@@ -43,19 +48,50 @@ func drift(f *facts) []Finding {
 	return append(findings, all)
 }
 
-func (d *instance) outsideChanges() []string {
+// outsideChanges lists what the refresh found changed in a package's attributes.
+func outsideChanges(d *forecast.Package) []string {
+	asText := func(names change.Names) change.Text {
+		return change.Text{Value: strings.Join(slices.Sorted(slices.Values(names.Values)), ", "), Sensitive: names.Sensitive}
+	}
 	var changes []string
-	for _, attribute := range []string{"version", "architecture", "optional_components"} {
-		shown := func(o object) string {
-			return cmp.Or(o.text(attribute), strings.Join(slices.Sorted(slices.Values(o.names(attribute))), ", "), nothing)
-		}
-		switch before, after := shown(d.before), shown(d.after); {
-		case before == after:
-		case d.sensitive(attribute):
-			changes = append(changes, attribute+" "+hidden)
+	compare := func(attribute string, before, after change.Text) {
+		switch {
+		case before.Value == after.Value:
+		case before.Sensitive || after.Sensitive:
+			changes = append(changes, attribute+" "+secret.Hidden)
 		default:
-			changes = append(changes, fmt.Sprintf("%s from %s to %s", attribute, before, after))
+			changes = append(changes, fmt.Sprintf("%s from %s to %s", attribute, cmp.Or(before.Value, nothing), cmp.Or(after.Value, nothing)))
 		}
 	}
+	compare("version", d.Before.Version, d.After.Version)
+	compare("architecture", d.Before.Architecture, d.After.Architecture)
+	compare("optional_components", asText(d.Before.Optional), asText(d.After.Optional))
 	return changes
+}
+
+// valuesDrift finds live values that another writer has changed, such as helm upgrade or a bundle.
+func valuesDrift(f *forecast.Forecast) []verdict.Finding {
+	var findings []verdict.Finding
+	for _, p := range f.Packages {
+		if len(p.ValueDrifts) == 0 {
+			continue
+		}
+		var releases []Release
+		var effects []Effect
+		for _, drift := range p.ValueDrifts {
+			var paths []string
+			for _, d := range drift.Differences {
+				paths = append(paths, p.Screen.Path(d))
+			}
+			releases = append(releases, drift.Release)
+			effects = append(effects, releaseEffect(drift.Release, "as last applied", "differs at "+verdict.Few(paths)))
+		}
+		finding := about(p, Warn,
+			fmt.Sprintf("%s manages package %q, whose values changed outside the engine in %s", p.Label(), p.ID(), verdict.ReleaseList(releases)),
+			"The plan shows no sign of that, and an update of the package puts the configured values back.",
+			Hint{Text: "to keep the live values, give them to the resource"})
+		finding.Effects = effects
+		findings = append(findings, finding)
+	}
+	return findings
 }

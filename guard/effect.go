@@ -3,6 +3,9 @@ package guard
 import (
 	"cmp"
 	"slices"
+
+	"github.com/tapguard/tapguard/internal/fact"
+	"github.com/tapguard/tapguard/internal/forecast"
 )
 
 const nothing = "none"
@@ -18,16 +21,18 @@ func releaseEffect(release Release, before, after string) Effect {
 // shownVersion fills a table cell for a package, which need not have a version.
 func shownVersion(version string) string { return cmp.Or(version, "deployed") }
 
-func (r *Record) version() string { return shownVersion(r.Data.Metadata.Version) }
+func recordVersion(r *fact.Record) string { return shownVersion(r.Data.Metadata.Version) }
 
-func (p *instance) sourceVersion() string { return shownVersion(p.source.Package.Metadata.Version) }
+func sourceVersion(p *forecast.Package) string {
+	return shownVersion(p.Source.Package.Metadata.Version)
+}
 
 // removal lays out what removing a record's package does.
-func removal(r *Record) []Effect {
+func removal(r *fact.Record) []Effect {
 	if r == nil || r.Flaw() != "" {
 		return nil
 	}
-	effects := []Effect{recordEffect(r.ID(), r.version(), "removed")}
+	effects := []Effect{recordEffect(r.ID(), recordVersion(r), "removed")}
 	for _, release := range r.Releases() {
 		effects = append(effects, releaseEffect(release, r.ID().String(), "uninstalled"))
 	}
@@ -35,10 +40,10 @@ func removal(r *Record) []Effect {
 }
 
 // claimOn returns the claim that deploys what a release of the named package holds.
-func (p *instance) claimOn(release Release, packageName string) (claim, bool) {
-	i := slices.IndexFunc(p.claims, func(c claim) bool { return c.under(packageName) == release })
+func claimOn(p *forecast.Package, release Release, packageName string) (forecast.Claim, bool) {
+	i := slices.IndexFunc(p.Claims, func(c forecast.Claim) bool { return c.Under(packageName) == release })
 	if i < 0 {
-		return claim{}, false
+		return forecast.Claim{}, false
 	}
-	return p.claims[i], true
+	return p.Claims[i], true
 }

@@ -2,68 +2,31 @@ package guard
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tapguard/tapguard/internal/forecast"
+	"github.com/tapguard/tapguard/internal/verdict"
 )
 
-// Severity is what a finding means for the run.
-type Severity int
-
-// The severities, gravest first.
-const (
-	Block  Severity = iota // the plan must not be applied
-	Warn                   // the plan may be applied
-	Waived                 // a waiver has accepted the finding
-)
-
-// String returns "block", "warn" or "waived".
-func (s Severity) String() string { return [...]string{"block", "warn", "waived"}[s] }
-
-// A Finding is one thing wrong with a plan. It holds no sensitive value, but
-// its text quotes names from the cluster: escape it for wherever it is shown.
-type Finding struct {
-	Check    string
-	Severity Severity
-	Summary  string // one line
-	Detail   string // what would happen
-	Effects  []Effect
-	Hints    []Hint  // the ways out, best first
-	Waiver   *Waiver // the one that applied, if Severity is Waived
-
-	// The rest is empty where it does not apply or is not known.
-	Address   string
-	Deposed   string // the key of a deposed object at Address
-	Deployed  string // the package's name in the cluster
-	Source    string // the package's name in its source
-	Namespace string // the namespace override
-	At        Position
-
-	partner string // a second address that the finding is about, which a waiver may name instead
-	futile  bool   // the apply would fail under a waiver, so none is offered
+// about returns a finding about a package, with its names filled in.
+func about(p *forecast.Package, severity Severity, summary, detail string, hints ...Hint) verdict.Finding {
+	finding := verdict.Finding{
+		Severity: severity, Summary: summary, Detail: detail, Hints: hints,
+		Address: p.Address, Deposed: p.Deposed, Namespace: p.After.Namespace.Value,
+	}
+	if p.Managed() {
+		finding.Deployed, finding.Namespace = p.ID().Name, p.ID().Namespace
+	}
+	if p.Source.Package != nil {
+		finding.Source = p.Source.Package.Metadata.Name
+	}
+	return finding
 }
 
-// An Effect is what a change would do to one record or Helm release.
-type Effect struct {
-	Kind          string // "record" or "release"
-	Name          string
-	Before, After string
-}
-
-// A Hint is one way out, with the HCL or the shell command that it needs, if any.
-type Hint struct {
-	Text, HCL, Shell string
-}
-
-// A Position is a line of a file.
-type Position struct {
-	File string
-	Line int
-}
-
-// blockIf returns Block if harm is certain or cannot be put off, and else Warn.
+// blockIf returns Block if harm is certain or no later check can stop it, and else Warn.
 func blockIf(harmful bool) Severity {
 	if harmful {
 		return Block
@@ -84,23 +47,25 @@ func hclList(items []string) string {
 	return "[" + strings.Join(quoted, ", ") + "]"
 }
 
-var plainWord = regexp.MustCompile(`^[\w.=-]+$`)
-
-// shellWord returns s as one word of a POSIX shell.
-func shellWord(s string) string {
-	if plainWord.MatchString(s) {
-		return s
-	}
-	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
-}
-
 // letGo is the way out that touches nothing in the cluster.
-func letGo(p *instance) Hint {
-	if p.importing {
-		return Hint{Text: fmt.Sprintf("to leave the package as it is, take %s and its import block out of the configuration", p.address)}
+func letGo(p *forecast.Package) Hint {
+	if p.Importing {
+		return Hint{Text: fmt.Sprintf("to leave the package as it is, take %s and its import block out of the configuration", p.Address)}
 	}
 	return Hint{
-		Text:  fmt.Sprintf("to leave the package running and stop managing it here, take %s out of the configuration and out of state:", p.address),
-		Shell: "tf state rm " + shellWord(p.address),
+		Text:  fmt.Sprintf("to leave the package running and stop managing it here, take %s out of the configuration and out of state:", p.Address),
+		Shell: "tf state rm " + verdict.ShellWord(p.Address),
 	}
+}
+
+// reimport is the way to change how a package is managed without the provider removing anything.
+func reimport(p *forecast.Package, goal string) []Hint {
+	return []Hint{
+		{Text: goal + ", drop the package from state, which leaves it running:", Shell: "tf state rm " + verdict.ShellWord(p.Address)},
+		{Text: "and import it again, in the root module:", HCL: importBlock(p.Address, p.ID())},
+	}
+}
+
+func importBlock(address string, id ID) string {
+	return fmt.Sprintf("import {\n  to = %s\n  id = %s\n}", address, hclString(id.String()))
 }

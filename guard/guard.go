@@ -11,56 +11,25 @@
 // the apply may yet create only warns. A caller that can stand between the engine
 // and the provider closes that gap by calling Check again for each [Change].
 //
-// Inside, a check goes through three stages. The facts join each package in the
-// plan with its source and its record (facts.go, instance.go). The outcomes say
-// what becomes of each Helm release (outcome.go) and its values (compare.go).
-// Then each check, in a file of its name, reads those two and changes neither.
+// Inside, each check is a file of its name. It reads a forecast of the change, and returns
+// findings. The files named api*.go put the exported API in front of that.
 package guard
 
 import (
 	"cmp"
 	"slices"
 
-	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/tapguard/tapguard/internal/forecast"
+	"github.com/tapguard/tapguard/internal/preview"
+	"github.com/tapguard/tapguard/internal/verdict"
 )
 
-// Input is everything that a verdict depends on.
-type Input struct {
-	Plan      *tfjson.Plan
-	Applying  bool // the plan is about to be applied, so nothing can be put off
-	Refreshed bool // this run made the plan, and refreshed for it
-	Unpatched bool // rules change the configuration, and the plan was made without them
-
-	Policy   Policy
-	Stamp    Stamp              // from the Result of an earlier check of this plan
-	Cluster  Cluster            // as Needs asks
-	Sources  map[string]Source  // by resource address, as Needs asks
-	State    *tfjson.State      // as it is stored, before the refresh; as Needs asks
-	Versions map[string]*string // exact provider versions by full address; nil is unknown
-	Rules    []Rule             // those in force here; nil if the caller does not know them
-
-	Deployed map[string]Source       // by resource address, as Needs asks
-	Releases map[Release]LiveRelease // as NeedsFurther asks; nil if the caller reads none
-
-	CheckedAgain bool    // each change will be checked again, in flight
-	InFlight     *Change // this is that check, and only this change is judged
-}
-
-// Result is the verdict on a plan.
-type Result struct {
-	Findings []Finding // refusals first, then warnings, then what was waived
-	Verified int       // how many packages were compared with the cluster's records
-	Stamp    Stamp     // to keep with the plan, and hand back when it is applied
-	Previews []Preview // one for each package that changes, in order of address
-	Notes    []string  // what went unchecked, where that is no reason to warn
-}
-
-// A check looks for one kind of harm.
+// A check looks for one kind of harm. It reads the forecast, and changes nothing.
 type check struct {
 	name     string
 	about    string
 	waivable bool
-	find     func(*facts) []Finding
+	find     func(*forecast.Forecast) []verdict.Finding
 }
 
 // checks is in the order of a report: causes before their consequences.
@@ -93,47 +62,34 @@ var checks = []check{
 	{"drift", "A package or its values changed outside the engine, or it vanished.", false, drift},
 }
 
-// Check runs every check and returns all that they find. The same input always
-// gives the same result.
-func Check(in Input) Result {
-	if in.Plan == nil {
-		return Result{Findings: []Finding{noPlan()}}
-	}
-	f := gather(in)
-	for _, p := range f.packages {
-		if f.current(p) {
-			f.compare(p)
-		}
-	}
-	var findings []Finding
+// Judge runs every check on a forecast. It is the entry point of tf itself, and its types
+// are internal. Other programs call [Check], or read the JSON of tf guard check.
+func Judge(f *forecast.Forecast) verdict.Verdict {
+	v := verdict.Verdict{Verified: f.Verified(), Stamp: f.NewStamp(), Previews: preview.Of(f), Notes: preview.Notes(f)}
 	for _, c := range checks {
 		for _, finding := range c.find(f) {
-			if !f.concerns(finding) {
+			if !concernsJudged(f, finding) {
 				continue
 			}
 			finding.Check = c.name
-			finding = f.Policy.enforce(finding)
+			finding = enforce(f.Policy, finding)
 			if c.waivable {
-				finding = f.waive(finding)
+				finding = waive(f, finding)
 			}
-			findings = append(findings, finding)
+			v.Findings = append(v.Findings, finding)
 		}
 	}
-	result := Result{Findings: findings, Verified: f.verified(), Stamp: f.stamp(), Previews: f.previews(), Notes: f.notes()}
-	f.redact(&result)
-	result.Findings = append(result.Findings, unusedWaivers(f, result.Findings)...)
-	slices.SortStableFunc(result.Findings, func(a, b Finding) int { return cmp.Compare(a.Severity, b.Severity) })
-	return result
+	redact(&v, f.SensitiveNames())
+	v.Findings = append(v.Findings, unusedWaivers(f, v.Findings)...)
+	slices.SortStableFunc(v.Findings, func(a, b verdict.Finding) int { return cmp.Compare(a.Severity, b.Severity) })
+	return v
 }
 
-// noPlan is the verdict on a nil plan, which is not the same as a plan without changes.
-func noPlan() Finding {
-	return Finding{
-		Check:    "plan-unreadable",
-		Severity: Block,
-		Summary:  "there is no plan to check",
-		Hints:    []Hint{{Text: "give the guards what the engine's show -json prints for the plan"}},
-	}
+// concernsJudged reports whether a finding bears on what is judged. In flight, that is one change.
+func concernsJudged(f *forecast.Forecast, finding verdict.Finding) bool {
+	c := f.InFlight
+	return c == nil || finding.Address == "" || finding.Partner == c.Address ||
+		finding.Address == c.Address && finding.Deposed == c.Deposed
 }
 
 // Describe says in one sentence what the named check finds. It is empty if there is no such check.

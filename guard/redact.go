@@ -2,41 +2,39 @@ package guard
 
 import (
 	"regexp"
-	"slices"
 	"strings"
-)
 
-const hidden = "(sensitive value)"
+	"github.com/tapguard/tapguard/internal/secret"
+	"github.com/tapguard/tapguard/internal/verdict"
+)
 
 var wordEdged = regexp.MustCompile(`^\w(.*\w)?$`)
 
-// redact hides sensitive values wherever the result spells them out as a word.
+// redact hides sensitive names wherever the verdict spells one out as a word.
 // A sensitive source never gets into a finding, but a namespace is part of other names.
-func (f *facts) redact(result *Result) {
+func redact(v *verdict.Verdict, names []string) {
 	var words []string
-	for _, p := range slices.Concat(f.packages, f.drifts) {
-		for _, secret := range p.secrets() {
-			word := regexp.QuoteMeta(strings.ToValidUTF8(secret, "?"))
-			if wordEdged.MatchString(secret) {
-				word = `\b` + word + `\b`
-			}
-			words = append(words, word)
+	for _, name := range names {
+		word := regexp.QuoteMeta(strings.ToValidUTF8(name, "?"))
+		if wordEdged.MatchString(name) {
+			word = `\b` + word + `\b`
 		}
+		words = append(words, word)
 	}
 	if len(words) == 0 {
 		return
 	}
 	secrets := regexp.MustCompile(strings.Join(words, "|"))
 	secrets.Longest()
-	for _, s := range result.texts() {
-		*s = secrets.ReplaceAllLiteralString(*s, hidden)
+	for _, s := range verdictTexts(v) {
+		*s = secrets.ReplaceAllLiteralString(*s, secret.Hidden)
 	}
 }
 
-func (r *Result) texts() []*string {
+func verdictTexts(r *verdict.Verdict) []*string {
 	var texts []*string
 	for i := range r.Findings {
-		texts = append(texts, r.Findings[i].texts()...)
+		texts = append(texts, findingTexts(&r.Findings[i])...)
 	}
 	for i := range r.Notes {
 		texts = append(texts, &r.Notes[i])
@@ -55,7 +53,7 @@ func (r *Result) texts() []*string {
 	return texts
 }
 
-func (f *Finding) texts() []*string {
+func findingTexts(f *verdict.Finding) []*string {
 	texts := []*string{&f.Summary, &f.Detail, &f.Deployed, &f.Source, &f.Namespace}
 	for i := range f.Effects {
 		e := &f.Effects[i]

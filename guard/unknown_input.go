@@ -7,36 +7,40 @@ import (
 
 	"github.com/agext/levenshtein"
 	"github.com/zarf-dev/zarf/src/api/v1alpha1"
+
+	"github.com/tapguard/tapguard/internal/fact"
+	"github.com/tapguard/tapguard/internal/forecast"
+	"github.com/tapguard/tapguard/internal/verdict"
 )
 
 // unknownInput finds a variable or an override that nothing in the package takes. The provider passes over both.
-func unknownInput(f *facts) []Finding {
+func unknownInput(f *forecast.Forecast) []verdict.Finding {
 	const detail = "The provider passes over it, and deploys the package's defaults."
-	var findings []Finding
-	for _, p := range f.packages {
-		pkg := p.source.Package
-		if pkg == nil || !f.current(p) || p.renames() {
+	var findings []verdict.Finding
+	for _, p := range f.Packages {
+		pkg := p.Source.Package
+		if pkg == nil || !f.IsJudged(p) || p.Renames() {
 			continue
 		}
-		for _, name := range p.undeclaredVariables() {
-			if !p.source.Takes(name) {
-				findings = append(findings, p.finding(Warn,
-					fmt.Sprintf("%s sets variable %s, which package %q neither declares nor uses", p.label(), name, pkg.Metadata.Name),
-					detail, nearestHint(name, declaredVariables(pkg))...))
+		for _, name := range p.UndeclaredVariables() {
+			if !p.Source.Takes(name) {
+				findings = append(findings, about(p, Warn,
+					fmt.Sprintf("%s sets variable %s, which package %q neither declares nor uses", p.Label(), name, pkg.Metadata.Name),
+					detail, nearestHint(name, fact.DeclaredVariables(pkg))...))
 			}
 		}
-		overrides := readOverrides(p.planned().get("component")).byChart
+		overrides := p.After.Inputs.Overrides
 		for _, c := range pkg.Components {
 			charts := chartNames(c)
 			var strays []string
 			for name := range overrides {
-				if name.component == c.Name && !slices.Contains(charts, name.chart) {
-					strays = append(strays, name.chart)
+				if name.Component == c.Name && !slices.Contains(charts, name.Name) {
+					strays = append(strays, name.Name)
 				}
 			}
 			for _, name := range slices.Sorted(slices.Values(strays)) {
-				findings = append(findings, p.finding(Warn,
-					fmt.Sprintf("%s overrides chart %s, which component %s does not have", p.label(), name, c.Name),
+				findings = append(findings, about(p, Warn,
+					fmt.Sprintf("%s overrides chart %s, which component %s does not have", p.Label(), name, c.Name),
 					detail, nearestHint(name, charts)...))
 			}
 		}

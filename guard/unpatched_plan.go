@@ -3,18 +3,15 @@ package guard
 import (
 	"fmt"
 	"slices"
+
+	"github.com/tapguard/tapguard/internal/forecast"
+	"github.com/tapguard/tapguard/internal/verdict"
 )
 
-// A Rule is a patch rule that is in force where a plan is checked.
-type Rule struct {
-	Digest string // of its text
-	At     Position
-}
-
 // unpatchedPlan finds a saved plan that was made without some or all of the rules that are in force.
-func unpatchedPlan(f *facts) []Finding {
+func unpatchedPlan(f *forecast.Forecast) []verdict.Finding {
 	if f.Unpatched {
-		return []Finding{{
+		return []verdict.Finding{{
 			Severity: Block,
 			Summary:  "rules change this configuration, but the saved plan was not made by tf",
 			Detail:   "A plan carries its own copy of the configuration, so applying this one would leave out every rule.",
@@ -32,7 +29,7 @@ func unpatchedPlan(f *facts) []Finding {
 	if len(missing) > 1 {
 		summary = fmt.Sprintf("the saved plan was made without %d rules that are in force here", len(missing))
 	}
-	return []Finding{{
+	return []verdict.Finding{{
 		Severity: Block,
 		Summary:  summary,
 		Detail:   "A plan carries its own copy of the configuration, so a rule that was added or edited since, that the planning job lacked, or whose when { env } was false there, would be left out.",

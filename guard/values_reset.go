@@ -3,36 +3,39 @@ package guard
 import (
 	"fmt"
 	"strings"
+
+	"github.com/tapguard/tapguard/internal/change"
+	"github.com/tapguard/tapguard/internal/forecast"
+	"github.com/tapguard/tapguard/internal/verdict"
 )
 
 // valuesReset finds a first deployment over live releases that would lose values
 // which someone else gave them. State knows none of those, so the plan shows nothing.
-func valuesReset(f *facts) []Finding {
-	var findings []Finding
-	for _, p := range f.packages {
-		if !f.adopts(p) {
+func valuesReset(f *forecast.Forecast) []verdict.Finding {
+	var findings []verdict.Finding
+	for _, p := range f.Packages {
+		if !f.IsFirstDeployment(p) {
 			continue
 		}
-		screen := p.screen()
 		var lost, untold []Effect
 		var first Release
-		for _, o := range p.outcomes {
-			if losses := o.losses(screen); losses != "" {
+		for _, o := range p.Outcomes {
+			if losses := lostValues(p, o); losses != "" {
 				if len(lost) == 0 {
 					first = o.Release
 				}
 				lost = append(lost, releaseEffect(o.Release, "its live values", losses))
 			}
-			if f.cannotCompare(o) {
-				untold = append(untold, releaseEffect(o.Release, "unknown", o.problem()))
+			if cannotCompare(f, o) {
+				untold = append(untold, releaseEffect(o.Release, "unknown", o.Problem()))
 			}
 		}
 		if len(lost) > 0 {
-			findings = append(findings, p.wouldReset(first, lost))
+			findings = append(findings, wouldReset(p, first, lost))
 		}
 		if len(untold) > 0 {
-			finding := p.finding(Block,
-				fmt.Sprintf("%s may reset the values of %s: %s", p.label(), untold[0].Name, untold[0].After),
+			finding := about(p, Block,
+				fmt.Sprintf("%s may reset the values of %s: %s", p.Label(), untold[0].Name, untold[0].After),
 				"This is its first deployment over releases that may be running, and there is no telling what it would change.",
 				Hint{Text: "make that readable from here, then plan again"})
 			if len(untold) > 1 {
@@ -44,70 +47,56 @@ func valuesReset(f *facts) []Finding {
 	return findings
 }
 
-// adopts reports whether p is deployed for the first time from this state, over whatever is there.
-// It is not if the provider would refuse it, or deploy another package.
-func (f *facts) adopts(p *instance) bool {
-	id, known := p.target()
-	if !known || !f.readsReleases() || !f.meets(p) || p.renames() {
-		return false
-	}
-	if p.fate == updated {
-		return p.justImported()
-	}
-	r := f.records[id.Secret()]
-	return r == nil || r == p.record && p.fate == deletedFirst
-}
-
 // cannotCompare reports whether something unreadable hides what an upgrade would change.
-func (f *facts) cannotCompare(o outcome) bool {
-	if o.live.Problem != "" {
-		return o.action != Reinstall && !f.excused(o.live)
+func cannotCompare(f *forecast.Forecast, o *forecast.Outcome) bool {
+	if o.Live.Problem != "" {
+		return o.Action != Reinstall && !f.ReadLater(o.Live.Forbidden)
 	}
-	return o.action == Upgrade && o.unreadable != ""
+	return o.Action == Upgrade && o.Unreadable != ""
 }
 
-// losses lists the live values that an upgrade changes or removes, or is empty.
-func (o outcome) losses(s screen) string {
-	if o.action != Upgrade {
+// lostValues lists the live values that an upgrade changes or removes, or is empty.
+func lostValues(p *forecast.Package, o *forecast.Outcome) string {
+	if o.Action != Upgrade {
 		return ""
 	}
 	paths := map[ValueAction][]string{}
-	for _, d := range o.differences {
+	for _, d := range o.Differences {
 		// An empty map gives Helm nothing.
 		if d.Before != nil && d.Before.Fields == nil {
-			paths[actionOf(d)] = append(paths[actionOf(d)], s.path(d))
+			paths[forecast.ActionOf(d)] = append(paths[forecast.ActionOf(d)], p.Screen.Path(d))
 		}
 	}
 	var parts []string
 	if len(paths[ValueChanged]) > 0 {
-		parts = append(parts, "changes "+few(paths[ValueChanged]))
+		parts = append(parts, "changes "+verdict.Few(paths[ValueChanged]))
 	}
 	if len(paths[ValueRemoved]) > 0 {
-		parts = append(parts, "removes "+few(paths[ValueRemoved]))
+		parts = append(parts, "removes "+verdict.Few(paths[ValueRemoved]))
 	}
 	return strings.Join(parts, "; ")
 }
 
-func (p *instance) wouldReset(first Release, lost []Effect) Finding {
+func wouldReset(p *forecast.Package, first Release, lost []Effect) verdict.Finding {
 	names := make([]string, len(lost))
 	for i, e := range lost {
 		names[i] = e.Name
 	}
 	hints := []Hint{{
 		Text:  "give the resource those values, in vars, values or a component's override. Helm prints the live ones, secrets included:",
-		Shell: fmt.Sprintf("helm get values %s --namespace %s", shellWord(first.Name), shellWord(first.Namespace)),
+		Shell: fmt.Sprintf("helm get values %s --namespace %s", verdict.ShellWord(first.Name), verdict.ShellWord(first.Namespace)),
 	}}
-	if p.outcomeOf(first).raw {
+	if p.OutcomeOf(first).Raw {
 		hints[0] = Hint{
 			Text:  "give the resource the variables that it was deployed with, in vars. Helm prints the live manifests, secrets included:",
-			Shell: fmt.Sprintf("helm get manifest %s --namespace %s", shellWord(first.Name), shellWord(first.Namespace)),
+			Shell: fmt.Sprintf("helm get manifest %s --namespace %s", verdict.ShellWord(first.Name), verdict.ShellWord(first.Namespace)),
 		}
 	}
-	if p.fate == updated {
+	if p.Fate == change.Updated {
 		hints = append(hints, Hint{Text: "if a UDS bundle deployed it, tf guard adopt writes the resource with the bundle's values"})
 	}
-	finding := p.finding(Block,
-		fmt.Sprintf("%s would reset live values of %s", p.label(), few(names)),
+	finding := about(p, Block,
+		fmt.Sprintf("%s would reset live values of %s", p.Label(), verdict.Few(names)),
 		"Helm replaces a release's values with those that it is given, and this configuration does not give the ones that are running.",
 		hints...)
 	finding.Effects = lost

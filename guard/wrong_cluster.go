@@ -1,18 +1,23 @@
 package guard
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/tapguard/tapguard/internal/forecast"
+	"github.com/tapguard/tapguard/internal/verdict"
+)
 
 // wrongCluster finds a cluster other than the pinned or the stamped one, and a Helm that is sent to another than Zarf.
-func wrongCluster(f *facts) []Finding {
-	if !f.usesCluster() {
+func wrongCluster(f *forecast.Forecast) []verdict.Finding {
+	if !f.UsesCluster() {
 		return nil
 	}
 	const detail = "Its kube-system namespace has UID %s, not %s. The provider would act on this cluster, and state would lose track of the other."
 	switchBack := Hint{Text: "switch to the right kube context, or set KUBECONFIG"}
 
-	var findings []Finding
-	if f.isNot(f.Policy.ClusterUID) {
-		findings = append(findings, Finding{
+	var findings []verdict.Finding
+	if f.IsOtherCluster(f.Policy.ClusterUID) {
+		findings = append(findings, verdict.Finding{
 			Severity: Block,
 			Summary:  "the current cluster is not the pinned one",
 			Detail:   fmt.Sprintf(detail, f.Cluster.UID, f.Policy.ClusterUID),
@@ -20,20 +25,20 @@ func wrongCluster(f *facts) []Finding {
 			At:       f.Policy.ClusterAt,
 		})
 	}
-	if f.isNot(f.Stamp.ClusterUID) {
-		finding := Finding{
+	if f.IsOtherCluster(f.Stamp.ClusterUID) {
+		finding := verdict.Finding{
 			Severity: Block,
 			Summary:  "the current cluster is not the one that the plan was made against",
 			Detail:   fmt.Sprintf(detail, f.Cluster.UID, f.Stamp.ClusterUID),
 			Hints:    []Hint{switchBack, {Text: "to act on this cluster, plan again"}},
 		}
 		if f.InFlight != nil {
-			finding.Hints = append(finding.Hints, f.createdByHints()...)
+			finding.Hints = append(finding.Hints, createdByHints(f)...)
 		}
 		findings = append(findings, finding)
 	}
-	if f.Cluster.HelmElsewhere != "" && f.any(f.usesHelm) {
-		findings = append(findings, Finding{
+	if f.Cluster.HelmElsewhere != "" && f.Any(func(p *forecast.Package) bool { return usesHelm(f, p) }) {
+		findings = append(findings, verdict.Finding{
 			Severity: Block,
 			Summary:  "Helm and Zarf may act on different clusters: " + f.Cluster.HelmElsewhere,
 			Detail:   "Zarf would keep its record in the current cluster, while Helm installs or removes the workload in the other.",
@@ -43,15 +48,7 @@ func wrongCluster(f *facts) []Finding {
 	return findings
 }
 
-// isNot reports whether the cluster is known to be another than the one with the given UID, if there is one.
-func (f *facts) isNot(uid string) bool {
-	return uid != "" && f.Cluster.UID != "" && f.Cluster.UID != uid
-}
-
-// elsewhere reports whether the cluster is the wrong one. Its records then say nothing about the plan.
-func (f *facts) elsewhere() bool {
-	return f.usesCluster() && (f.isNot(f.Policy.ClusterUID) || f.isNot(f.Stamp.ClusterUID))
-}
-
 // usesHelm reports whether p's change may install or remove a release in today's cluster.
-func (f *facts) usesHelm(p *instance) bool { return f.needsRecords(p) || f.current(p) && p.removes() }
+func usesHelm(f *forecast.Forecast, p *forecast.Package) bool {
+	return f.NeedsRecords(p) || f.IsJudged(p) && p.Removes()
+}

@@ -19,8 +19,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapguard/tapguard/guard"
 	"github.com/tapguard/tapguard/internal/adopt/bundle"
+	"github.com/tapguard/tapguard/internal/fact"
+	"github.com/tapguard/tapguard/internal/verdict"
 )
 
 // Input is what an adoption starts from.
@@ -42,13 +43,13 @@ type Directory struct {
 	// Declares reports whether it has an address such as uds_package.web, var.x or local.x.
 	Declares func(address string) bool
 	// Managed has the address of each package in its state.
-	Managed map[guard.ID]string
+	Managed map[fact.ID]string
 }
 
 // Cluster is the cluster, with all of its records.
 type Cluster struct {
 	Context, UID string
-	Records      []guard.Record
+	Records      []fact.Record
 }
 
 // Architecture returns that of the cluster's packages, or "" if it has none.
@@ -64,8 +65,8 @@ func (c Cluster) Architecture() string {
 // A Reader reads what the bundle and the records point to.
 type Reader interface {
 	// Source returns the package that a uds_package's source holds, with its small files.
-	Source(ctx context.Context, source, architecture string) (guard.Source, error)
-	Releases(ctx context.Context, releases []guard.Release) map[guard.Release]guard.LiveRelease
+	Source(ctx context.Context, source, architecture string) (fact.Source, error)
+	Releases(ctx context.Context, releases []fact.Release) map[fact.Release]fact.LiveRelease
 }
 
 // An Adoption is a bundle as a configuration. Its texts hold no secret,
@@ -81,7 +82,7 @@ type Adoption struct {
 
 // An Outcome is what became of one entry of the bundle.
 type Outcome struct {
-	ID      guard.ID
+	ID      fact.ID
 	Version string
 	Address string // empty if it was left out
 	Reason  string // why it was left out
@@ -133,7 +134,7 @@ func (in Input) joinAll(ctx context.Context, only []string) (map[*bundle.Package
 	}
 
 	deployments := map[*bundle.Package]*deployment{}
-	entries := map[guard.ID]*bundle.Package{}
+	entries := map[fact.ID]*bundle.Package{}
 	for i := range in.Bundle.Packages {
 		entry := &in.Bundle.Packages[i]
 		if len(only) > 0 && !slices.Contains(only, entry.Name) {
@@ -196,9 +197,9 @@ func obstacle(format string, args ...any) error {
 }
 
 func (t *translator) handoverCommand(d *deployment) string {
-	words := []string{"tf guard handover", "-bundle=" + shellWord(t.Bundle.Field.String())}
+	words := []string{"tf guard handover", "-bundle=" + verdict.ShellWord(t.Bundle.Field.String())}
 	if config := t.Settings.Config.Field.String(); config != "" {
-		words = append(words, "-config="+shellWord(config))
+		words = append(words, "-config="+verdict.ShellWord(config))
 	}
-	return strings.Join(append(words, shellWord(d.id.String()), shellWord(d.source)), " ")
+	return strings.Join(append(words, verdict.ShellWord(d.id.String()), verdict.ShellWord(d.source)), " ")
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/fact"
 )
 
 // definition returns a zarf.yaml with one chart. The texts go into the package, the component and the chart.
@@ -117,9 +117,9 @@ func TestTranslation(t *testing.T) {
 				if text == "" {
 					text = definition(name, "", "", "")
 				}
-				s.deploy(t, guard.ID{Name: name}, "oci://r.example/"+name+":1", text)
+				s.deploy(t, fact.ID{Name: name}, "oci://r.example/"+name+":1", text)
 			}
-			s.setValues(t, guard.Release{Namespace: "web", Name: "h"}, c.live)
+			s.setValues(t, fact.Release{Namespace: "web", Name: "h"}, c.live)
 			text := fmt.Sprintf(`packages: [{name: db, repository: r.example/db, ref: "1", %s}, {name: web, repository: r.example/web, ref: "1", %s}]`, c.dbEntry, c.entry)
 
 			in, err := s.input(t, text, c.config)
@@ -212,7 +212,7 @@ func TestOnlyWhatCanBeMendedIsAWarning(t *testing.T) {
 
 func TestAnUnknownSignatureIsVerified(t *testing.T) {
 	s := newSite()
-	s.deploy(t, guard.ID{Name: "web"}, "oci://r.example/web:1", definition("web", "", "", ""))
+	s.deploy(t, fact.ID{Name: "web"}, "oci://r.example/web:1", definition("web", "", "", ""))
 	s.sources["oci://r.example/web:1"].Files.Problem = "its files cannot be read"
 	in, err := s.input(t, `packages: [{name: web, repository: r.example/web, ref: "1"}]`, "")
 	must(t, err)
@@ -284,7 +284,7 @@ func TestAnyValueSurvives(t *testing.T) {
 	for seed := range uint64(rounds) {
 		g := generator{rand.New(rand.NewPCG(seed, 0))}
 		s := newSite()
-		s.deploy(t, guard.ID{Name: "web"}, "oci://r.example/web:1", definition("web", "", "", []string{"", mapsAll}[seed%2]))
+		s.deploy(t, fact.ID{Name: "web"}, "oci://r.example/web:1", definition("web", "", "", []string{"", mapsAll}[seed%2]))
 		text := fmt.Sprintf(`packages: [{name: web, repository: r.example/web, ref: "1", overrides: {c: {h: {
   values: [{path: a, value: %s}, {path: 'b.c\.d', value: %s}, {path: "e[0].f", value: %s}],
   variables: [{name: hidden, path: g, sensitive: true}, {name: shared, path: b.h}]}}}}]`, asJSON(g.value(2)), asJSON(g.value(2)), asJSON(g.value(1)))
@@ -300,7 +300,7 @@ func TestAnyValueSurvives(t *testing.T) {
 			continue
 		}
 		deployable++
-		s.setValues(t, guard.Release{Namespace: "web", Name: "h"}, deployed)
+		s.setValues(t, fact.Release{Namespace: "web", Name: "h"}, deployed)
 
 		adoption, err := Bundle(t.Context(), in, nil)
 		if err != nil {

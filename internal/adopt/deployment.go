@@ -12,23 +12,23 @@ import (
 
 	"github.com/zarf-dev/zarf/src/api/v1alpha1"
 
-	"github.com/tapguard/tapguard/guard"
 	"github.com/tapguard/tapguard/internal/adopt/bundle"
+	"github.com/tapguard/tapguard/internal/fact"
 )
 
 // A deployment is an entry of the bundle, with what the cluster and the source say of it.
 type deployment struct {
 	entry  *bundle.Package
-	id     guard.ID
-	record *guard.Record
-	live   map[guard.Release]guard.LiveRelease
+	id     fact.ID
+	record *fact.Record
+	live   map[fact.Release]fact.LiveRelease
 
 	source, architecture string // as the resource will have them
-	holds                guard.Source
+	holds                fact.Source
 }
 
-func idOf(entry *bundle.Package) guard.ID {
-	return guard.ID{Namespace: entry.Namespace, Name: entry.Name}
+func idOf(entry *bundle.Package) fact.ID {
+	return fact.ID{Namespace: entry.Namespace, Name: entry.Name}
 }
 
 func (d *deployment) definition() *v1alpha1.ZarfPackage { return d.holds.Package }
@@ -80,11 +80,11 @@ func findChart(components []v1alpha1.ZarfComponent, overrides bundle.Chart) (v1a
 }
 
 // release returns a Helm release of the package, in the namespace that its definition gives it or in the override.
-func (d *deployment) release(namespace, name string) guard.Release {
-	return guard.Release{Namespace: cmp.Or(d.id.Namespace, namespace, "default"), Name: name}
+func (d *deployment) release(namespace, name string) fact.Release {
+	return fact.Release{Namespace: cmp.Or(d.id.Namespace, namespace, "default"), Name: name}
 }
 
-func (d *deployment) chartRelease(chart v1alpha1.ZarfChart) guard.Release {
+func (d *deployment) chartRelease(chart v1alpha1.ZarfChart) fact.Release {
 	return d.release(chart.Namespace, cmp.Or(chart.ReleaseName, chart.Name))
 }
 
@@ -117,8 +117,8 @@ func (in Input) join(ctx context.Context, entry *bundle.Package) (*deployment, e
 	return d, errors.Join(in.checkArchitecture(d), d.checkComponents())
 }
 
-func (c Cluster) record(id guard.ID) (*guard.Record, error) {
-	i := slices.IndexFunc(c.Records, func(r guard.Record) bool { return r.Secret == id.Secret() })
+func (c Cluster) record(id fact.ID) (*fact.Record, error) {
+	i := slices.IndexFunc(c.Records, func(r fact.Record) bool { return r.Secret == id.Secret() })
 	if i < 0 {
 		return nil, fmt.Errorf("package %q is not deployed on context %q; tf guard inventory lists those that are", id, c.Context)
 	}
@@ -168,19 +168,19 @@ func relativeTo(dir, file string) string {
 }
 
 // readSource returns the package that an entry names, and the source by which a resource can name it.
-func (in Input) readSource(ctx context.Context, entry *bundle.Package, architecture string) (guard.Source, string, error) {
+func (in Input) readSource(ctx context.Context, entry *bundle.Package, architecture string) (fact.Source, string, error) {
 	source, err := in.sourceOf(entry, architecture)
 	if err != nil {
-		return guard.Source{}, "", err
+		return fact.Source{}, "", err
 	}
 	holds, err := in.read(ctx, source, architecture)
 	return holds, source, err
 }
 
-func (in Input) read(ctx context.Context, source, architecture string) (guard.Source, error) {
+func (in Input) read(ctx context.Context, source, architecture string) (fact.Source, error) {
 	holds, err := in.Reader.Source(ctx, source, architecture)
 	if err != nil {
-		return guard.Source{}, fmt.Errorf("%s cannot be read: %w", source, err)
+		return fact.Source{}, fmt.Errorf("%s cannot be read: %w", source, err)
 	}
 	return holds, nil
 }

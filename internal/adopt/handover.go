@@ -3,14 +3,14 @@ package adopt
 import (
 	"bytes"
 	"context"
-	"crypto/sha1"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
-	"github.com/tapguard/tapguard/guard"
 	"github.com/tapguard/tapguard/internal/adopt/bundle"
+	"github.com/tapguard/tapguard/internal/fact"
+	"github.com/tapguard/tapguard/internal/verdict"
 )
 
 // A Script frees an alias's workload for the package that it really is.
@@ -22,7 +22,7 @@ type Script struct {
 
 // Handover writes the script for an alias, or refuses where it cannot be sure that the
 // package in source would take over all of the alias's workload and nothing else.
-func Handover(ctx context.Context, in Input, alias guard.ID, source string) (*Script, error) {
+func Handover(ctx context.Context, in Input, alias fact.ID, source string) (*Script, error) {
 	entry := &bundle.Package{Name: alias.Name, Namespace: alias.Namespace}
 	if in.Bundle == nil {
 		in.Bundle = &bundle.Bundle{Packages: []bundle.Package{*entry}}
@@ -95,7 +95,7 @@ func (in Input) joinAlias(ctx context.Context, entry *bundle.Package, source str
 	case d.isOtherBuild() || record.Data.Metadata.AggregateChecksum == "":
 		return nil, fmt.Errorf("%s does not hold the package that was deployed as %s: their checksums differ", source, d.id)
 	case managed:
-		return nil, fmt.Errorf("%s manages %s; take it out of the configuration, and run: tf state rm %s", address, d.id, shellWord(address))
+		return nil, fmt.Errorf("%s manages %s; take it out of the configuration, and run: tf state rm %s", address, d.id, verdict.ShellWord(address))
 	}
 	if moved, found := d.movedChart(); found {
 		return nil, moved.Errorf("it puts a chart in a namespace of its own, which uds_package cannot say")
@@ -104,8 +104,8 @@ func (in Input) joinAlias(ctx context.Context, entry *bundle.Package, source str
 }
 
 // canonical returns the identity under which the provider will deploy the package.
-func (d *deployment) canonical() guard.ID {
-	return guard.ID{Namespace: d.id.Namespace, Name: d.definition().Metadata.Name}
+func (d *deployment) canonical() fact.ID {
+	return fact.ID{Namespace: d.id.Namespace, Name: d.definition().Metadata.Name}
 }
 
 func (in Input) checkSoleOwner(d *deployment) error {
@@ -129,7 +129,7 @@ func (in Input) checkSoleOwner(d *deployment) error {
 
 func (d *deployment) checkHealthy() error {
 	var errs []error
-	for _, c := range d.record.Unfinished {
+	for _, c := range d.record.Unfinished() {
 		errs = append(errs, fmt.Errorf("component %s is %s; deploy %s again until it succeeds", c.Name, c.Status, d.id))
 	}
 	for _, release := range d.record.Releases() {
@@ -151,15 +151,15 @@ func (in Input) planScript(ctx context.Context, d *deployment) (script, error) {
 		Alias: d.id, Canonical: d.canonical(), Context: in.Cluster.Context, UID: in.Cluster.UID,
 		Backup: identifier("handover", d.id.String()),
 	}
-	var expected, targets []guard.Release
+	var expected, targets []fact.Release
 	for _, c := range d.components() {
 		for _, chart := range c.Charts {
 			s.Charts = append(s.Charts, d.chartRelease(chart))
 			expected = append(expected, d.chartRelease(chart))
 		}
 		for _, manifest := range c.Manifests {
-			from := d.release(manifest.Namespace, rawRelease(d.id.Name, c.Name, manifest.Name))
-			to := d.release(manifest.Namespace, rawRelease(s.Canonical.Name, c.Name, manifest.Name))
+			from := d.release(manifest.Namespace, fact.RawReleaseName(d.id.Name, c.Name, manifest.Name))
+			to := d.release(manifest.Namespace, fact.RawReleaseName(s.Canonical.Name, c.Name, manifest.Name))
 			objects, err := objectsIn(d.live[from].Manifest, from.Namespace)
 			if err != nil {
 				return script{}, fmt.Errorf("release %s: %w", from, err)
@@ -183,7 +183,7 @@ func (in Input) planScript(ctx context.Context, d *deployment) (script, error) {
 }
 
 // checkReleases fails unless the record has just the releases that the source's components give.
-func (d *deployment) checkReleases(expected []guard.Release) error {
+func (d *deployment) checkReleases(expected []fact.Release) error {
 	recorded := d.record.Releases()
 	for _, release := range recorded {
 		if !slices.Contains(expected, release) {
@@ -203,17 +203,12 @@ func (d *deployment) checkReleases(expected []guard.Release) error {
 	return nil
 }
 
-// rawRelease returns the name that Zarf gives the release of a component's raw manifests.
-func rawRelease(pkg, component, manifest string) string {
-	return fmt.Sprintf("zarf-%x", sha1.Sum([]byte("raw-"+pkg+"-"+component+"-"+manifest)))
-}
-
 // createAfter is the cluster as the script leaves it, but that each raw release is still there under its new name.
 // The script deletes those, so this is the last chance to compare the variables in their manifests.
 func (t *translator) createAfter(d *deployment, moves []move) trial {
 	trial := t.importInto(d)
 	trial.imports = false
-	trial.cluster.Records = slices.DeleteFunc(slices.Clone(t.Cluster.Records), func(r guard.Record) bool { return r.Secret == d.record.Secret })
+	trial.cluster.Records = slices.DeleteFunc(slices.Clone(t.Cluster.Records), func(r fact.Record) bool { return r.Secret == d.record.Secret })
 	trial.releases = maps.Clone(d.live)
 	for _, m := range moves {
 		trial.releases[m.To] = d.live[m.From]

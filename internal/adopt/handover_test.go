@@ -8,17 +8,17 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/fact"
 )
 
 const rawOnly = `{metadata: {name: web, version: "1"}, components: [{name: c, required: true, manifests: [{name: m, namespace: ns}]}]}`
 
 // aliased returns a site with package web deployed under a name, and that one's raw release.
-func aliased(t *testing.T, name string, live guard.LiveRelease) Input {
+func aliased(t *testing.T, name string, live fact.LiveRelease) Input {
 	t.Helper()
 	s := newSite()
-	s.deploy(t, guard.ID{Name: name}, "web.tar.zst", rawOnly)
-	s.releases[guard.Release{Namespace: "ns", Name: rawRelease(name, "c", "m")}] = live
+	s.deploy(t, fact.ID{Name: name}, "web.tar.zst", rawOnly)
+	s.releases[fact.Release{Namespace: "ns", Name: fact.RawReleaseName(name, "c", "m")}] = live
 	return Input{
 		Directory: Directory{Declares: func(string) bool { return false }},
 		Cluster:   Cluster{Context: name, UID: "uid", Records: s.records},
@@ -30,14 +30,14 @@ func TestNamesStayTextInTheScript(t *testing.T) {
 	const odd = "-a'b\" $(touch ran) `touch ran`;\ntouch ran #\\"
 	manifest := "# nothing\n---\n" + `{"apiVersion": "v1", "kind": "List", "items": [
   {"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "Role", "metadata": {"name": ` + quote(odd) + `, "namespace": "elsewhere"}}]}`
-	in := aliased(t, odd, guard.LiveRelease{Revision: 1, Status: "deployed", Manifest: manifest})
-	script, err := Handover(t.Context(), in, guard.ID{Name: odd}, "web.tar.zst")
+	in := aliased(t, odd, fact.LiveRelease{Revision: 1, Status: "deployed", Manifest: manifest})
+	script, err := Handover(t.Context(), in, fact.ID{Name: odd}, "web.tar.zst")
 	must(t, err)
 
 	// This kubectl notes its arguments, and answers as the cluster would.
 	kubectl := `kubectl() {
   printf '%s\0' "$@" >>arguments
-  case "$*" in *kube-system*) echo uid ;; *jsonpath=owner*) echo owner=` + rawRelease(odd, "c", "m") + ` ;; esac
+  case "$*" in *kube-system*) echo uid ;; *jsonpath=owner*) echo owner=` + fact.RawReleaseName(odd, "c", "m") + ` ;; esac
 }
 `
 	dir := t.TempDir()
@@ -60,14 +60,14 @@ func TestNamesStayTextInTheScript(t *testing.T) {
 }
 
 func TestHandoverRefusesARelease(t *testing.T) {
-	for want, live := range map[string]guard.LiveRelease{
+	for want, live := range map[string]fact.LiveRelease{
 		"is failed":                  {Revision: 2, Status: "failed"},
 		"is pending-upgrade":         {Revision: 2, Status: "pending-upgrade"},
 		"cannot be read: forbidden":  {Problem: "forbidden"},
 		"without a kind or a name":   {Revision: 1, Status: "deployed", Manifest: "kind: Secret\ndata: hunter2"},
 		"not a series of Kubernetes": {Revision: 1, Status: "deployed", Manifest: "[hunter2"},
 	} {
-		_, err := Handover(t.Context(), aliased(t, "mine", live), guard.ID{Name: "mine"}, "web.tar.zst")
+		_, err := Handover(t.Context(), aliased(t, "mine", live), fact.ID{Name: "mine"}, "web.tar.zst")
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("got %v, want %s", err, want)
 		}

@@ -16,8 +16,8 @@ import (
 
 	"github.com/zarf-dev/zarf/src/api/v1alpha1"
 
-	"github.com/tapguard/tapguard/guard"
 	"github.com/tapguard/tapguard/internal/adopt/bundle"
+	"github.com/tapguard/tapguard/internal/fact"
 )
 
 var (
@@ -88,7 +88,7 @@ func convert(t *testing.T, dir, name string) (*Adoption, error) {
 		s.deploy(t, idOf(entry), source, fittingDefinition(t, entry, architecture))
 		for _, chart := range entry.Charts() {
 			values, _ := chart.Resolve(in.Settings.Variables(entry, nil), nil)
-			s.setValues(t, guard.Release{Namespace: cmp.Or(entry.Namespace, entry.Name), Name: chart.Component + "-" + chart.Name}, values)
+			s.setValues(t, fact.Release{Namespace: cmp.Or(entry.Namespace, entry.Name), Name: chart.Component + "-" + chart.Name}, values)
 		}
 	}
 	return Bundle(t.Context(), s.inputOf(dir, b, config), nil)

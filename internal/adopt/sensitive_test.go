@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/fact"
 )
 
 // Package web takes the shared variable ADMIN, and only package db knows that it is a secret.
@@ -29,14 +29,14 @@ func TestASecretToAnotherPackageIsNotWritten(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			input := func(deployedAs string) Input {
 				s := newSite()
-				s.deploy(t, guard.ID{Name: "db"}, "oci://r.example/db:1", definition("db", c.inPackage, "", ""))
+				s.deploy(t, fact.ID{Name: "db"}, "oci://r.example/db:1", definition("db", c.inPackage, "", ""))
 				if !c.record {
 					s.records = nil
 				}
 				if !c.source {
 					clear(s.sources)
 				}
-				s.deploy(t, guard.ID{Name: deployedAs}, "oci://r.example/web:1", definition("web", takesIt, "", ""))
+				s.deploy(t, fact.ID{Name: deployedAs}, "oci://r.example/web:1", definition("web", takesIt, "", ""))
 				text := fmt.Sprintf(`packages: [{name: %s, repository: r.example/web, ref: "1"}, {name: db, repository: r.example/db, ref: "1", %s}]`, deployedAs, c.inEntry)
 				in, err := s.input(t, text, "shared: {admin: hunter2}")
 				must(t, err)
@@ -44,7 +44,7 @@ func TestASecretToAnotherPackageIsNotWritten(t *testing.T) {
 			}
 			adoption, err := Bundle(t.Context(), input("web"), []string{"web"})
 			must(t, err)
-			script, err := Handover(t.Context(), input("alias"), guard.ID{Name: "alias"}, "oci://r.example/web:1")
+			script, err := Handover(t.Context(), input("alias"), fact.ID{Name: "alias"}, "oci://r.example/web:1")
 			must(t, err)
 
 			for _, written := range []string{said(adoption), string(script.Text)} {

@@ -3,8 +3,8 @@ package adopt
 import (
 	"maps"
 
-	"github.com/tapguard/tapguard/guard"
 	"github.com/tapguard/tapguard/internal/adopt/bundle"
+	"github.com/tapguard/tapguard/internal/fact"
 )
 
 // A signature is a resource's signature_verification. Every resource has one, because later providers require it.
@@ -38,7 +38,7 @@ func verify(on bool, comment string) signature {
 }
 
 // isSigned decides as Zarf does: by what the definition says, and for an older package by its files.
-func isSigned(holds guard.Source) (signed, known bool) {
+func isSigned(holds fact.Source) (signed, known bool) {
 	if said := holds.Package.Build.Signed; said != nil {
 		return *said, true
 	}

@@ -11,30 +11,30 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/tapguard/tapguard/guard"
 	"github.com/tapguard/tapguard/internal/adopt/bundle"
+	"github.com/tapguard/tapguard/internal/fact"
 )
 
 // A site is a cluster and its sources, in memory.
 type site struct {
-	records  []guard.Record
-	sources  map[string]guard.Source
-	releases map[guard.Release]guard.LiveRelease
+	records  []fact.Record
+	sources  map[string]fact.Source
+	releases map[fact.Release]fact.LiveRelease
 }
 
 func newSite() *site {
-	return &site{sources: map[string]guard.Source{}, releases: map[guard.Release]guard.LiveRelease{}}
+	return &site{sources: map[string]fact.Source{}, releases: map[fact.Release]fact.LiveRelease{}}
 }
 
-func (s *site) Source(_ context.Context, source, _ string) (guard.Source, error) {
+func (s *site) Source(_ context.Context, source, _ string) (fact.Source, error) {
 	if holds, ok := s.sources[source]; ok {
 		return holds, nil
 	}
-	return guard.Source{}, errors.New("it does not exist")
+	return fact.Source{}, errors.New("it does not exist")
 }
 
-func (s *site) Releases(_ context.Context, wanted []guard.Release) map[guard.Release]guard.LiveRelease {
-	found := map[guard.Release]guard.LiveRelease{}
+func (s *site) Releases(_ context.Context, wanted []fact.Release) map[fact.Release]fact.LiveRelease {
+	found := map[fact.Release]fact.LiveRelease{}
 	for _, release := range wanted {
 		found[release] = s.releases[release]
 	}
@@ -49,9 +49,9 @@ func must(t *testing.T, err error) {
 }
 
 // deploy puts a zarf.yaml at source, and every component of it into the cluster as id.
-func (s *site) deploy(t *testing.T, id guard.ID, source, definition string) {
+func (s *site) deploy(t *testing.T, id fact.ID, source, definition string) {
 	t.Helper()
-	holds := guard.Source{Files: &guard.Files{ByName: map[string]guard.File{"values.yaml": {Text: []byte("app: {}")}}, Components: map[string]string{}}}
+	holds := fact.Source{Files: &fact.Files{ByName: map[string]fact.File{"values.yaml": {Text: []byte("app: {}")}}, Components: map[string]string{}}}
 	must(t, yaml.Unmarshal([]byte(definition), &holds.Package))
 	holds.Package.Metadata.AggregateChecksum = "sum"
 	holds.Files.Signed = holds.Package.Build.Signed != nil
@@ -59,26 +59,26 @@ func (s *site) deploy(t *testing.T, id guard.ID, source, definition string) {
 
 	type deployedComponent struct {
 		Name, Status    string
-		InstalledCharts []guard.Release
+		InstalledCharts []fact.Release
 	}
 	d := deployment{id: id}
 	var components []deployedComponent
 	for _, c := range holds.Package.Components {
 		holds.Files.Components[c.Name] = ""
-		var releases []guard.Release
+		var releases []fact.Release
 		for _, chart := range c.Charts {
 			releases = append(releases, d.chartRelease(chart))
 		}
 		for _, manifest := range c.Manifests {
-			releases = append(releases, d.release(manifest.Namespace, rawRelease(id.Name, c.Name, manifest.Name)))
+			releases = append(releases, d.release(manifest.Namespace, fact.RawReleaseName(id.Name, c.Name, manifest.Name)))
 		}
 		for _, release := range releases {
-			s.releases[release] = guard.LiveRelease{Revision: 1, Status: "deployed"}
+			s.releases[release] = fact.LiveRelease{Revision: 1, Status: "deployed"}
 		}
 		components = append(components, deployedComponent{c.Name, "Succeeded", releases})
 	}
 
-	record := guard.Record{Secret: id.Secret(), Name: id.Name, NamespaceOverride: id.Namespace, Data: *holds.Package}
+	record := fact.Record{Secret: id.Secret(), Name: id.Name, NamespaceOverride: id.Namespace, Data: *holds.Package}
 	record.Data.Metadata.Name = id.Name
 	text, err := json.Marshal(map[string]any{"deployedComponents": components})
 	must(t, err)
@@ -87,7 +87,7 @@ func (s *site) deploy(t *testing.T, id guard.ID, source, definition string) {
 }
 
 // setValues gives a release values, as Helm stores them.
-func (s *site) setValues(t *testing.T, release guard.Release, values map[string]any) {
+func (s *site) setValues(t *testing.T, release fact.Release, values map[string]any) {
 	t.Helper()
 	text, err := json.Marshal(values)
 	must(t, err)

@@ -82,7 +82,7 @@ func (t *translator) translate(d *deployment, trial trial) (*resource, error) {
 
 // chooseForm says the overrides as values where that does no worse than component blocks,
 // which the provider has deprecated. It refuses a mixture of the two.
-func chooseForm(base resource, d *deployment, charts []chartValues, trial trial) (*resource, verdict, error) {
+func chooseForm(base resource, d *deployment, charts []chartValues, trial trial) (*resource, trialResult, error) {
 	values, mapped := packageValues(charts)
 	// The trial sees what a value does to a chart, even through a templated values file, but not to an action or a file.
 	mapped = mapped && !slices.ContainsFunc(values, d.outsideCharts().reads)
@@ -100,7 +100,7 @@ func chooseForm(base resource, d *deployment, charts []chartValues, trial trial)
 		return &withValues, valuesVerdict, nil
 	}
 	if err != nil {
-		return nil, verdict{}, err
+		return nil, trialResult{}, err
 	}
 	blocksVerdict, err := trial.judge(&withBlocks)
 	if mapped && valuesVerdict.noWorseThan(blocksVerdict) {

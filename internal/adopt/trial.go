@@ -5,59 +5,56 @@ import (
 	"slices"
 	"strings"
 
-	tfjson "github.com/hashicorp/terraform-json"
-
 	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/change"
+	"github.com/tapguard/tapguard/internal/fact"
+	"github.com/tapguard/tapguard/internal/forecast"
+	"github.com/tapguard/tapguard/internal/verdict"
 )
 
 // A trial is the cluster as a resource's first apply will find it.
 type trial struct {
 	imports  bool // the package's record is there to be imported; otherwise the resource is created
-	id       guard.ID
-	cluster  guard.Cluster
-	source   guard.Source
-	releases map[guard.Release]guard.LiveRelease
+	id       fact.ID
+	cluster  fact.Cluster
+	source   fact.Source
+	releases map[fact.Release]fact.LiveRelease
 }
 
 func (t *translator) importInto(d *deployment) trial {
-	cluster := guard.Cluster{UID: t.Cluster.UID, Records: t.Cluster.Records, Reached: true, Listed: true}
+	cluster := fact.Cluster{UID: t.Cluster.UID, Records: t.Cluster.Records, Reached: true, Listed: true}
 	return trial{imports: true, id: d.id, cluster: cluster, source: d.holds, releases: d.live}
 }
 
-// A verdict is what the guards make of a resource.
-type verdict struct {
+// A trialResult is what the guards make of a resource.
+type trialResult struct {
 	changes []string // what its first apply would change, or be refused for
 	doubts  []string // what cannot be told beforehand
 }
 
 // noWorseThan reports whether the other verdict has all that this one has to say.
-func (v verdict) noWorseThan(other verdict) bool {
+func (v trialResult) noWorseThan(other trialResult) bool {
 	others := slices.Concat(other.changes, other.doubts)
 	return !slices.ContainsFunc(slices.Concat(v.changes, v.doubts), func(line string) bool { return !slices.Contains(others, line) })
 }
 
 // judge reads the resource back from its HCL, so the verdict is on what is written and not on what was meant.
-func (t trial) judge(r *resource) (verdict, error) {
-	change, err := plannedChange(r)
+func (t trial) judge(r *resource) (trialResult, error) {
+	arguments, err := readBack(r)
 	if err != nil {
-		return verdict{}, fmt.Errorf("the block for %s cannot be read back: %w", t.id, err)
+		return trialResult{}, fmt.Errorf("the block for %s cannot be read back: %w", t.id, err)
 	}
-	change.Actions = tfjson.Actions{tfjson.ActionCreate}
+	planned := change.Package{Address: r.address(), Creates: true, After: change.ArgumentsOf(arguments)}
 	if t.imports {
-		change.Actions = tfjson.Actions{tfjson.ActionUpdate}
-		change.Importing = &tfjson.Importing{ID: t.id.String()}
-		change.Before = map[string]any{"id": t.id.String(), "name": t.id.Name, "namespace": t.id.Namespace}
+		planned.Creates, planned.Fate, planned.Importing, planned.Before = false, change.Updated, true, change.Imported(t.id)
 	}
-	result := guard.Check(guard.Input{
-		Plan: &tfjson.Plan{ResourceChanges: []*tfjson.ResourceChange{{
-			Address: r.address(), Mode: tfjson.ManagedResourceMode, Type: resourceType, Name: r.name, ProviderName: providerSource, Change: change,
-		}}},
-		Cluster:  t.cluster,
-		Sources:  map[string]guard.Source{r.address(): t.source},
-		Releases: t.releases,
-	})
+	draft := forecast.Begin(forecast.Request{Changes: change.Set{Packages: []change.Package{planned}}, ReadsReleases: true})
+	draft.AddSources(map[string]fact.Source{r.address(): t.source})
+	draft.AddCluster(t.cluster, nil)
+	draft.AddReleases(t.releases)
+	result := guard.Judge(draft.Finish())
 
-	var v verdict
+	var v trialResult
 	for _, c := range result.Previews {
 		for _, release := range c.Releases {
 			v.addRelease(r.address(), release)
@@ -69,17 +66,17 @@ func (t trial) judge(r *resource) (verdict, error) {
 	return v, nil
 }
 
-func (v *verdict) addRelease(address string, release guard.ReleaseChange) {
+func (v *trialResult) addRelease(address string, release verdict.ReleaseChange) {
 	if release.Problem != "" {
 		v.doubts = append(v.doubts, fmt.Sprintf("%s: the values of release %s were not compared: %s", address, release.Release, release.Problem))
 	}
-	if release.Action == guard.Install {
+	if release.Action == verdict.Install {
 		v.changes = append(v.changes, fmt.Sprintf("%s would install release %s, which the cluster does not have", address, release.Release))
 		return
 	}
 	var changed, unknown []string
 	for _, value := range release.Values {
-		if value.Action == guard.ValueUnknown {
+		if value.Action == verdict.ValueUnknown {
 			unknown = append(unknown, value.Path)
 		} else {
 			changed = append(changed, fmt.Sprintf("%s %s", value.Action, value.Path))
@@ -96,12 +93,12 @@ func (v *verdict) addRelease(address string, release guard.ReleaseChange) {
 // toldElsewhere are the checks whose findings the changes and the translator's warnings already cover.
 var toldElsewhere = []string{"values-reset", "other-build", "drift"}
 
-func (v *verdict) addFinding(finding guard.Finding) {
+func (v *trialResult) addFinding(finding verdict.Finding) {
 	if slices.Contains(toldElsewhere, finding.Check) {
 		return
 	}
 	line := fmt.Sprintf("%s [%s]", finding.Summary, finding.Check)
-	if finding.Severity == guard.Block {
+	if finding.Severity == verdict.Block {
 		v.changes = append(v.changes, line)
 	} else {
 		v.doubts = append(v.doubts, line)

@@ -6,9 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tapguard/tapguard/internal/change"
 )
 
 var errNotAPlan = errors.New("the JSON is not what show -json gives for a plan, or is cut short")
@@ -16,7 +17,6 @@ var errNotAPlan = errors.New("the JSON is not what show -json gives for a plan, 
 // A Plan is what the engine's show -json gave for a plan that can be applied.
 type Plan struct {
 	Decoded *tfjson.Plan
-	text    []byte
 }
 
 // DecodePlan decodes the JSON of a plan. Its errors quote nothing, as a plan holds secrets.
@@ -45,37 +45,23 @@ func DecodePlan(text []byte) (Plan, error) {
 	case plan.PlannedValues == nil && plan.ResourceChanges == nil:
 		return Plan{}, errNotAPlan // The JSON of a state would otherwise pass for a plan without changes.
 	}
-	return Plan{plan, text}, nil
+	return Plan{plan}, nil
 }
 
-// showState returns the stored state, given a way to get the engine's JSON for it.
-func showState(show func() ([]byte, error)) (*tfjson.State, error) {
+// showState returns the packages in the stored state, given a way to get the engine's JSON for it.
+func showState(show func() ([]byte, error)) ([]change.Package, error) {
 	data, err := show()
 	if err != nil {
 		return nil, err
 	}
-	return parseState(data)
+	return ReadState(data)
 }
 
-func parseState(data []byte) (*tfjson.State, error) {
+// ReadState returns the packages in what show -json gives for a state.
+func ReadState(data []byte) ([]change.Package, error) {
 	var state tfjson.State
 	if err := json.Unmarshal(data, &state); err != nil {
 		return nil, errors.New("the engine's JSON for the state cannot be read")
 	}
-	return &state, nil
-}
-
-// resourcesIn returns every resource in a state, which may be nil.
-func resourcesIn(state *tfjson.State) []*tfjson.StateResource {
-	if state == nil || state.Values == nil {
-		return nil
-	}
-	var resources []*tfjson.StateResource
-	for modules := []*tfjson.StateModule{state.Values.RootModule}; len(modules) > 0; modules = modules[1:] {
-		if m := modules[0]; m != nil {
-			resources = append(resources, m.Resources...)
-			modules = append(modules, m.ChildModules...)
-		}
-	}
-	return slices.DeleteFunc(resources, func(r *tfjson.StateResource) bool { return r == nil })
+	return change.FromState(&state), nil
 }

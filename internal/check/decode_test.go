@@ -12,7 +12,7 @@ func TestPriorStateKeepsItsNumbers(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	large := resourcesIn(plan.Decoded.PriorState)[0].AttributeValues["large"]
+	large := plan.Decoded.PriorState.Values.RootModule.Resources[0].AttributeValues["large"]
 	if got := fmt.Sprint(large); got != "9007199254740993" {
 		t.Errorf("got %s", got)
 	}
@@ -31,7 +31,7 @@ func TestNothingFollowsAPlanOrAState(t *testing.T) {
 		if _, err := DecodePlan([]byte(document + rest)); (err == nil) != accepted {
 			t.Errorf("a plan and then %q: %v", rest, err)
 		}
-		if _, err := parseState([]byte(document + rest)); (err == nil) != accepted {
+		if _, err := ReadState([]byte(document + rest)); (err == nil) != accepted {
 			t.Errorf("a state and then %q: %v", rest, err)
 		}
 	}

@@ -1,10 +1,8 @@
-// Package check reads what the guards need, and has package guard judge by it.
+// Package check puts a plan, or an import, before the guards.
 //
-// A [Policy] is the guard blocks of the rule files. A [Verifier] takes a plan, asks
-// guard what must be read for it, reads that through package zarf, and returns a
-// report. An [Inventory] sets a cluster's packages beside those in state.
+// A [Verifier] turns the plan into changes, has package survey make their forecast, has package
+// guard judge it, and returns a report. It also keeps the stamp that ties a verdict to a saved plan.
 //
-// A check that lets an apply begin also returns a briefing: all that it knew, as
-// JSON. The process that hosts the provider makes a [Judge] of it, which checks each
-// change again at the moment that it is made ("in flight").
+// A check that lets an apply begin returns a briefing too. The process that hosts
+// the provider hands it to package inflight, which checks each change again.
 package check

@@ -8,8 +8,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tapguard/tapguard/guard"
 	"github.com/tapguard/tapguard/internal/report"
+	"github.com/tapguard/tapguard/internal/verdict"
 )
 
 // A Document is a file that is given to tf guard check: a saved plan, or JSON that tf wrote.
@@ -78,11 +78,11 @@ func Schema(schema, plan Document) (report.Report, error) {
 	r := report.Report{Fallback: fmt.Sprintf("%s belongs to %s: their provider versions agree", schema.Name, plan.Name)}
 	for _, provider := range slices.Sorted(maps.Keys(all)) {
 		if inPlan, inSchema := plan.version(provider), schema.version(provider); inPlan != inSchema || all[provider] == nil {
-			r.Findings = append(r.Findings, guard.Finding{
+			r.Findings = append(r.Findings, verdict.Finding{
 				Check:    "schema-mismatch",
-				Severity: guard.Block,
+				Severity: verdict.Block,
 				Summary:  fmt.Sprintf("provider %s is %s in %s, and %s in %s", provider, inPlan, plan.Name, inSchema, schema.Name),
-				Hints:    []guard.Hint{{Text: "export the schema where the plan was made, with the providers that tf init installed:", Shell: "tf providers schema -json"}},
+				Hints:    []verdict.Hint{{Text: "export the schema where the plan was made, with the providers that tf init installed:", Shell: "tf providers schema -json"}},
 			})
 		}
 	}

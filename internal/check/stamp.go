@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/tapguard/tapguard/guard"
 	"github.com/tapguard/tapguard/internal/tfconfig"
+	"github.com/tapguard/tapguard/internal/verdict"
 )
 
 // stampVersion changes when an older tf would misread a stamp. New fields alone do not change it.
@@ -14,22 +14,22 @@ const stampVersion = 1
 
 type storedStamp struct {
 	Version int `json:"version"`
-	guard.Stamp
+	verdict.Stamp
 	RulesOff []string `json:"rules_off,omitempty"` // those of Rules that a when { env } condition switched off
 }
 
-func (v *Verifier) encodeStamp(stamp guard.Stamp) ([]byte, error) {
+func (v *Verifier) encodeStamp(stamp verdict.Stamp) ([]byte, error) {
 	return json.Marshal(storedStamp{stampVersion, stamp, v.Config.RulesOff()})
 }
 
 // decodeStamp takes nil for a plan that has no stamp. A stamp that is there but empty is damaged.
-func (v *Verifier) decodeStamp(data []byte) (guard.Stamp, error) {
+func (v *Verifier) decodeStamp(data []byte) (verdict.Stamp, error) {
 	if data == nil {
-		return guard.Stamp{}, nil
+		return verdict.Stamp{}, nil
 	}
 	var stored storedStamp
 	if err := json.Unmarshal(data, &stored); err != nil || stored.Version != stampVersion {
-		return guard.Stamp{}, errors.New("the plan's stamp is damaged, or is from a newer tf; make the plan again")
+		return verdict.Stamp{}, errors.New("the plan's stamp is damaged, or is from a newer tf; make the plan again")
 	}
 	// The plan was made without a rule that was off then. That matters if the rule is on now.
 	on := v.Config.RulesOn()
@@ -46,18 +46,18 @@ func (v *Verifier) BlankStamp() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return v.encodeStamp(guard.Stamp{Rules: guard.Digests(rules)})
+	return v.encodeStamp(verdict.Stamp{Rules: verdict.Digests(rules)})
 }
 
 // rulesInForce is never nil without an error, since a stamp tells "no rules" from "not recorded".
-func (v *Verifier) rulesInForce() ([]guard.Rule, error) {
+func (v *Verifier) rulesInForce() ([]verdict.Rule, error) {
 	digests, diags := tfconfig.RuleDigests(v.Config.RuleFiles)
 	if diags.HasErrors() {
 		return nil, diags
 	}
-	rules := make([]guard.Rule, len(digests))
+	rules := make([]verdict.Rule, len(digests))
 	for i, d := range digests {
-		rules[i] = guard.Rule{Digest: d.Sum, At: guard.Position{File: d.File, Line: d.Line}}
+		rules[i] = verdict.Rule{Digest: d.Sum, At: verdict.Position{File: d.File, Line: d.Line}}
 	}
 	return rules, nil
 }

@@ -2,20 +2,25 @@ package check
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"sync"
 	"time"
 
-	tfjson "github.com/hashicorp/terraform-json"
-
 	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/change"
+	"github.com/tapguard/tapguard/internal/fact"
+	"github.com/tapguard/tapguard/internal/forecast"
+	"github.com/tapguard/tapguard/internal/inflight"
+	"github.com/tapguard/tapguard/internal/policy"
 	"github.com/tapguard/tapguard/internal/report"
+	"github.com/tapguard/tapguard/internal/survey"
 	"github.com/tapguard/tapguard/internal/tfconfig"
+	"github.com/tapguard/tapguard/internal/verdict"
 	"github.com/tapguard/tapguard/internal/zarf"
 )
 
@@ -26,14 +31,14 @@ var lockedProvider = regexp.MustCompile(`(?m)^\s*provider\s+"([^"]+)"`)
 func UsesUDS(cfg *tfconfig.Config) bool {
 	// Without a lock file that it can read, the engine starts no installed provider, and says so.
 	lock, _ := os.ReadFile(filepath.Join(cfg.Dir, ".terraform.lock.hcl"))
-	locked := slices.ContainsFunc(lockedProvider.FindAllSubmatch(lock, -1), func(m [][]byte) bool { return guard.IsProvider(string(m[1])) })
+	locked := slices.ContainsFunc(lockedProvider.FindAllSubmatch(lock, -1), func(m [][]byte) bool { return change.IsProvider(string(m[1])) })
 	return locked || cfg.OriginalIndex.RequiresUDS()
 }
 
 // Options is what stays the same throughout a run.
 type Options struct {
 	Config    *tfconfig.Config
-	Policy    Policy
+	Policy    policy.Policy
 	Workspace string
 	Progress  io.Writer // a terminal on which to say what is slow, or nil
 
@@ -46,14 +51,14 @@ type Options struct {
 // A Verifier guards the plans of one run.
 type Verifier struct {
 	Options
-	reader reader
-	pinned *zarf.Client // through which the last check saw the pinned cluster
+	surveyor *survey.Surveyor
+	pinned   *zarf.Client // through which the last check saw the pinned cluster
 }
 
 // NewVerifier returns a verifier. It reads nothing yet.
 func NewVerifier(options Options) *Verifier {
 	env := zarf.Env{Dir: options.Dir, Getenv: options.Getenv, Patience: options.Patience}
-	return &Verifier{Options: options, reader: reader{env: env}}
+	return &Verifier{Options: options, surveyor: &survey.Surveyor{Env: env, Progress: options.Progress}}
 }
 
 // A Request is a plan to be judged.
@@ -67,7 +72,7 @@ type Request struct {
 
 	// ShowState, if set, returns the engine's show -json of the stored state.
 	ShowState func() ([]byte, error)
-	// Hosted, if set, reports whether the apply will host a provider, and put each of its changes to a [Judge].
+	// Hosted, if set, reports whether the apply will host a provider, and put each of its changes to a [inflight.Judge].
 	Hosted func(provider string) bool
 }
 
@@ -76,7 +81,7 @@ type Result struct {
 	Report report.Report
 	Stamp  []byte // to be kept with the plan; nil if the report blocks
 
-	// Briefing is for [NewJudge], and holds the plan's secrets. It is nil unless
+	// Briefing is for [inflight.NewJudge], and holds the plan's secrets. It is nil unless
 	// the plan is about to be applied, has passed, and changes a package.
 	Briefing []byte
 }
@@ -92,8 +97,9 @@ func (v *Verifier) Plan(ctx context.Context, r Request) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	in := guard.Input{
-		Plan:      plan,
+	graph := change.NewGraph(plan, v.Config.Index.Expression)
+	request := forecast.Request{
+		Changes:   change.FromPlan(graph),
 		Applying:  r.Applying,
 		Refreshed: r.Refreshed,
 		Unpatched: r.Saved && r.Stamp == nil && len(v.Config.Patched) > 0,
@@ -101,25 +107,28 @@ func (v *Verifier) Plan(ctx context.Context, r Request) (Result, error) {
 		Stamp:     stamp,
 		Versions:  r.Versions,
 		Rules:     rules,
-
-		CheckedAgain: allHosted(plan, r.Hosted),
 	}
-	if r.ShowState != nil && guard.Needs(in).State {
+	request.CheckedAgain = r.Hosted != nil && !slices.ContainsFunc(request.Changes.Packages, func(p change.Package) bool {
+		return p.CallsProvider() && !r.Hosted(p.Provider)
+	})
+	if r.ShowState != nil && request.NeedsStored() {
 		// The engine cannot show a state that an older provider wrote. Only the warning that
 		// every package has vanished rests on it, and a pin is checked without it.
-		in.State, _ = showState(r.ShowState)
+		request.Stored, _ = showState(r.ShowState)
 	}
-	c, err := v.check(ctx, in)
+
+	sources := locator{env: v.surveyor.Env, graph: graph, settings: v.Config.Index.With(plan, v.Workspace), applying: r.Applying}
+	surveyed, judged, err := v.judge(ctx, survey.Question{Request: request, Locate: sources.locate})
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Report: v.report(c)}
+	result := Result{Report: v.report(surveyed, judged)}
 	if result.Report.Blocked() {
 		return result, nil
 	}
-	result.Stamp, err = v.encodeStamp(c.verdict.Stamp)
+	result.Stamp, err = v.encodeStamp(judged.Stamp)
 	if err == nil && r.Applying {
-		result.Briefing, err = v.brief(r.Plan.text, c)
+		result.Briefing, err = v.brief(surveyed, judged, sources)
 	}
 	return result, err
 }
@@ -128,7 +137,7 @@ func (v *Verifier) Plan(ctx context.Context, r Request) (Result, error) {
 // show returns the engine's JSON for the stored state.
 func (v *Verifier) Import(ctx context.Context, address, id string, show func() ([]byte, error)) (Result, error) {
 	to, isAddress := tfconfig.ParseAddress(address)
-	pkg, isID := guard.ParseID(id)
+	pkg, isID := fact.ParseID(id)
 	if !isAddress || !isID || to.Type != "uds_package" {
 		return Result{}, nil
 	}
@@ -136,71 +145,40 @@ func (v *Verifier) Import(ctx context.Context, address, id string, show func() (
 	if err != nil {
 		return Result{}, fmt.Errorf("cannot tell whether another address manages %q; an import block needs no such step: %w", id, err)
 	}
-	// It is judged as the plan of an import block that changes nothing.
-	state := map[string]any{"id": id, "name": pkg.Name, "namespace": pkg.Namespace}
-	plan := &tfjson.Plan{PriorState: stored, ResourceChanges: []*tfjson.ResourceChange{{
-		Address: to.String(), Mode: tfjson.ManagedResourceMode, Type: to.Type, ProviderName: "defenseunicorns/uds",
-		Change: &tfjson.Change{Actions: tfjson.Actions{tfjson.ActionNoop}, Before: state, After: state, Importing: &tfjson.Importing{ID: id}},
-	}}}
-	pin := v.Policy.For(v.Workspace)
-	pin.Providers, pin.Waivers = nil, nil // those are about plans
-	c, err := v.check(ctx, guard.Input{Plan: plan, Applying: true, Policy: pin})
+	request := forecast.Request{Changes: change.Import(stored, to.String(), pkg), Applying: true, Policy: v.Policy.For(v.Workspace)}
+	request.Policy.Providers, request.Policy.Waivers = nil, nil // those are about plans
+	surveyed, judged, err := v.judge(ctx, survey.Question{Request: request})
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{Report: v.report(c)}, nil
+	return Result{Report: v.report(surveyed, judged)}, nil
 }
 
-// checked is one check: what it read, and its verdict.
-type checked struct {
-	in      guard.Input
-	needs   guard.Reads
-	pulls   map[string]zarf.Pull
-	client  *zarf.Client // nil if no cluster was asked
-	verdict guard.Result
-}
-
-// check reads the cluster and the sources side by side, and has guard judge.
-func (v *Verifier) check(ctx context.Context, in guard.Input) (checked, error) {
-	in.Releases = map[guard.Release]guard.LiveRelease{}
-	c := checked{in: in, needs: guard.Needs(in)}
-	var wg sync.WaitGroup
-	if c.needs.Cluster {
-		wg.Go(func() { c.client, c.in.Cluster = v.reader.survey(ctx, "") })
-	}
-	c.in.Sources, c.pulls = v.readSources(ctx, in, c.needs.Deployments)
-	wg.Wait()
-	if c.client != nil {
-		v.reader.complete(ctx, c.client, &c.in, c.needs)
-	}
-	c.in.Deployed = v.readDeployed(ctx, c.in, c.needs)
-	v.reader.workload(ctx, c.client, &c.in)
+func (v *Verifier) judge(ctx context.Context, q survey.Question) (survey.Result, verdict.Verdict, error) {
+	surveyed := v.surveyor.Forecast(ctx, q)
 	if err := ctx.Err(); err != nil {
-		return checked{}, err
+		return survey.Result{}, verdict.Verdict{}, err
 	}
-
 	v.pinned = nil
 	// A pod's own account has no context that could be switched.
-	if in.Policy.ClusterUID != "" && !c.needs.NewCluster && c.client != nil && c.client.Context != "" {
-		v.pinned = c.client
+	if q.Policy.ClusterUID != "" && !surveyed.NewCluster && surveyed.Client != nil && surveyed.Client.Context != "" {
+		v.pinned = surveyed.Client
 	}
-	c.verdict = guard.Check(c.in)
-	return c, nil
+	return surveyed, guard.Judge(surveyed.Forecast), nil
 }
 
-func clusterOf(client *zarf.Client, cluster guard.Cluster) *report.Cluster {
-	if client == nil {
-		return nil
+func (v *Verifier) report(surveyed survey.Result, judged verdict.Verdict) report.Report {
+	r := report.Report{
+		Findings: judged.Findings,
+		Previews: judged.Previews,
+		Notes:    judged.Notes,
+		Verified: judged.Verified,
+		Cluster:  surveyed.Asked(),
+		Dir:      v.Config.Dir,
+		Checkout: v.Getenv("GITHUB_WORKSPACE"),
 	}
-	return &report.Cluster{Context: client.Context, Server: client.Server, UID: cluster.UID}
-}
-
-func (v *Verifier) report(c checked) report.Report {
-	r := report.Report{Findings: c.verdict.Findings, Verified: c.verdict.Verified, Cluster: clusterOf(c.client, c.in.Cluster), Dir: v.Config.Dir}
-	r.Previews, r.Notes = c.verdict.Previews, c.verdict.Notes
-	r.Checkout = v.Getenv("GITHUB_WORKSPACE")
-	for _, s := range c.in.Sources {
-		if s.Deferred {
+	for _, source := range surveyed.Sources {
+		if source.Deferred {
 			r.Deferred++
 		}
 	}
@@ -211,6 +189,35 @@ func (v *Verifier) report(c checked) report.Report {
 		}
 	}
 	return r
+}
+
+// brief returns the briefing for a plan that has passed, or nil if the plan changes no package.
+func (v *Verifier) brief(surveyed survey.Result, judged verdict.Verdict, sources locator) ([]byte, error) {
+	if !surveyed.Any((*forecast.Package).CallsProvider) {
+		return nil, nil
+	}
+	b := inflight.Briefing{
+		Changes:    surveyed.Changes,
+		Policy:     surveyed.Policy,
+		Stamp:      judged.Stamp,
+		NewCluster: surveyed.NewCluster,
+		Dir:        v.Dir,
+		Patience:   v.Patience,
+		Sources:    map[string]fact.Source{},
+		Pulls:      map[string]survey.Pull{},
+	}
+	for address, source := range surveyed.Sources {
+		source.Files = nil // each change reads its own afresh
+		b.Sources[address] = source
+		b.Pulls[address] = survey.PullOf(sources.settingsOf(address), v.Getenv, "")
+	}
+	if v.pinned != nil {
+		b.HeldContext, b.Kubeconfig = v.pinned.Context, heldKubeconfig(v.PrivateDir)
+	}
+	for _, f := range judged.Findings {
+		b.Said = append(b.Said, f.Summary)
+	}
+	return json.Marshal(b)
 }
 
 // ApplyEnv returns the variables that hold a pinned cluster still while the plan

@@ -3,7 +3,6 @@ package check
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -15,8 +14,8 @@ import (
 
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/tapguard/tapguard/internal/policy"
 	"github.com/tapguard/tapguard/internal/tfconfig"
-	"github.com/tapguard/tapguard/internal/zarf"
 	"github.com/tapguard/tapguard/test/bed"
 )
 
@@ -45,7 +44,7 @@ func verifierIn(t *testing.T, files ...string) *Verifier {
 		must(t, os.WriteFile(filepath.Join(dir, file[0]), []byte(file[1]), 0o600))
 	}
 	cfg, diags := tfconfig.Load(tfconfig.ReadRules(tfconfig.Dir{Path: dir}), nil)
-	guards, more := ParsePolicy(cfg.RuleFiles)
+	guards, more := policy.Parse(cfg.RuleFiles)
 	diags = diags.Extend(more)
 	if diags.HasErrors() {
 		t.Fatal(diags)
@@ -230,24 +229,6 @@ func TestUsesUDS(t *testing.T) {
 		if got := UsesUDS(verifierIn(t, ".terraform.lock.hcl", lock).Config); got != want {
 			t.Errorf("%s: %t", lock, got)
 		}
-	}
-}
-
-func TestProgressIsErased(t *testing.T) {
-	screen, terminal := io.Pipe()
-	p := startProgress(terminal, map[string]zarf.Location{"a": {File: "secret"}, "b": {File: "secret"}, "c": {File: "other"}})
-	p.done()
-	first := make([]byte, 100)
-	n, err := screen.Read(first)
-	must(t, err)
-	go func() {
-		p.stop()
-		_ = terminal.Close()
-	}()
-	rest, err := io.ReadAll(screen)
-	must(t, err)
-	if !strings.Contains(string(first[:n]), "reading package sources: 1 of 2 done") || !strings.HasSuffix(string(rest), "\r\x1b[K") {
-		t.Errorf("%q, then %q", first[:n], rest)
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 
-	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/change"
 	"github.com/tapguard/tapguard/internal/engine"
 	"github.com/tapguard/tapguard/internal/tfconfig"
 	"github.com/tapguard/tapguard/internal/versions"
@@ -82,7 +82,7 @@ func (h *Host) Providers() []string {
 
 // UDSProviders lists those of them that are the UDS provider or a fork of it.
 func (h *Host) UDSProviders() []string {
-	return slices.DeleteFunc(h.Providers(), func(address string) bool { return !guard.IsProvider(address) })
+	return slices.DeleteFunc(h.Providers(), func(address string) bool { return !change.IsProvider(address) })
 }
 
 // Hosts reports whether the next step will serve the provider's every call.

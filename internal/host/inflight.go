@@ -6,8 +6,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tapguard/tapguard/internal/check"
 	"github.com/tapguard/tapguard/internal/host/plugin"
+	"github.com/tapguard/tapguard/internal/inflight"
 )
 
 const (
@@ -16,10 +16,10 @@ const (
 )
 
 // stopped answers a change that has not begun when the engine asks the provider to stop.
-var stopped = check.Diagnostic{Error: true, Summary: "Interrupted", Detail: "The change was not begun."}
+var stopped = inflight.Diagnostic{Error: true, Summary: "Interrupted", Detail: "The change was not begun."}
 
-func unreadable(err error) check.Diagnostic {
-	return check.Diagnostic{Error: true, Summary: "tf cannot check this change", Detail: err.Error()}
+func unreadable(err error) inflight.Diagnostic {
+	return inflight.Diagnostic{Error: true, Summary: "tf cannot check this change", Detail: err.Error()}
 }
 
 // apply makes a change. One to a package is put before the judge first.
@@ -85,8 +85,8 @@ func (c *client) applyAsIs(ctx context.Context, request plugin.ApplyRequest) (pl
 	return plugin.ParseApplyAnswer(message)
 }
 
-func (c *client) decode(ctx context.Context, request plugin.ApplyRequest) (check.Change, error) {
-	var change check.Change
+func (c *client) decode(ctx context.Context, request plugin.ApplyRequest) (inflight.Change, error) {
+	var change inflight.Change
 	schema, err := c.schema(ctx)
 	if err != nil {
 		return change, fmt.Errorf("reading the provider's schema: %w", err)
@@ -128,11 +128,11 @@ func (c *client) schema(ctx context.Context) (plugin.Schema, error) {
 }
 
 // refusal is an answer without a state, for which the engine keeps the one that it has.
-func refusal(diagnostics ...check.Diagnostic) []byte {
+func refusal(diagnostics ...inflight.Diagnostic) []byte {
 	return withDiagnostics(plugin.ApplyAnswer{}, diagnostics).Encode()
 }
 
-func withDiagnostics(answer plugin.ApplyAnswer, diagnostics []check.Diagnostic) plugin.ApplyAnswer {
+func withDiagnostics(answer plugin.ApplyAnswer, diagnostics []inflight.Diagnostic) plugin.ApplyAnswer {
 	for _, d := range diagnostics {
 		answer = answer.WithDiagnostic(d.Error, d.Summary, d.Detail)
 	}

@@ -8,8 +8,8 @@ import (
 	"os"
 	"strconv"
 
-	"github.com/tapguard/tapguard/guard"
 	"github.com/tapguard/tapguard/internal/cache"
+	"github.com/tapguard/tapguard/internal/change"
 	"github.com/tapguard/tapguard/internal/host/plugin"
 )
 
@@ -32,7 +32,7 @@ type answer struct {
 }
 
 func (h *Host) profileOf(ctx context.Context, address string, installed installation) (profile, error) {
-	withAnswers := guard.IsProvider(address)
+	withAnswers := change.IsProvider(address)
 	key := cache.NewKey("provider profile 1", installed.checksum, strconv.FormatBool(withAnswers))
 	if known, ok := h.profiles.Load(key); ok {
 		return known.(profile), nil

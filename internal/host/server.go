@@ -14,9 +14,9 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/tapguard/tapguard/guard"
-	"github.com/tapguard/tapguard/internal/check"
+	"github.com/tapguard/tapguard/internal/change"
 	"github.com/tapguard/tapguard/internal/host/plugin"
+	"github.com/tapguard/tapguard/internal/inflight"
 	"github.com/tapguard/tapguard/internal/shadow"
 )
 
@@ -47,7 +47,7 @@ type server struct {
 	gate  *gate
 	// links and judge are nil if there is no shadow, or no briefing.
 	links *shadow.Links
-	judge *check.Judge
+	judge *inflight.Judge
 }
 
 func serve(stdin, stdout, stderr *os.File) error {
@@ -93,7 +93,7 @@ func (s *server) serveEngine(control *control, proxies []*proxy, listeners []net
 		s.links, err = shadow.OpenLinks(s.Job.Shadow)
 	}
 	if err == nil && begun.Briefing != nil {
-		s.judge, err = check.NewJudge(begun.Briefing, s.Env.Get)
+		s.judge, err = inflight.NewJudge(begun.Briefing, s.Env.Get)
 	}
 	if err != nil {
 		return err
@@ -111,7 +111,7 @@ func (s *server) serveEngine(control *control, proxies []*proxy, listeners []net
 func (s *server) newProxy(p provider) *proxy {
 	start := func(ctx context.Context) (*plugin.Process, error) {
 		env := s.gate.environment(s.Env)
-		if guard.IsProvider(p.Address) {
+		if change.IsProvider(p.Address) {
 			env = env.With(s.Job.UDSSettings...)
 		}
 		return plugin.Start(ctx, plugin.Launch{

@@ -16,7 +16,7 @@ import (
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 
-	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/change"
 	"github.com/tapguard/tapguard/internal/process"
 )
 
@@ -91,7 +91,7 @@ func (h *Host) Start(ctx context.Context, job Job) (*Step, error) {
 	if len(providers) == 0 {
 		return s, nil
 	}
-	s.HostsUDS = !slices.ContainsFunc(slices.Collect(maps.Keys(unhosted)), guard.IsProvider)
+	s.HostsUDS = !slices.ContainsFunc(slices.Collect(maps.Keys(unhosted)), change.IsProvider)
 	if err := s.start(); err != nil {
 		s.End()
 		return nil, fmt.Errorf("hosting the providers (TAPGUARD_HOST=off leaves them to the engine): %w", err)

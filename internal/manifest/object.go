@@ -53,6 +53,13 @@ func (o Object) Label(name string) string { return o.Text("metadata", "labels", 
 // Annotation returns the value of an annotation, or "".
 func (o Object) Annotation(name string) string { return o.Text("metadata", "annotations", name) }
 
+const resourcePolicy = "helm.sh/resource-policy"
+
+// IsKeptOnUninstall reports whether an uninstall leaves an object of the stored manifest in the cluster.
+func (o Object) IsKeptOnUninstall() bool {
+	return strings.EqualFold(strings.TrimSpace(o.Annotation(resourcePolicy)), "keep")
+}
+
 // A Kind is a kind of object, in any API version.
 type Kind struct{ Group, Name string }
 

@@ -7,7 +7,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/verdict"
 )
 
 // event is a message of the engines' machine-readable UI.
@@ -26,7 +26,7 @@ func (r Report) WriteEvents(w io.Writer, module string) error {
 	enc := json.NewEncoder(w)
 	for _, f := range r.Findings {
 		level, label, severity := "warn", "Warning", tfjson.DiagnosticSeverityWarning
-		if f.Severity == guard.Block {
+		if f.Severity == verdict.Block {
 			level, label, severity = "error", "Error", tfjson.DiagnosticSeverityError
 		}
 		d := tfjson.Diagnostic{Severity: severity, Summary: headline(f), Detail: r.body(f, ""), Address: f.Address}
@@ -44,6 +44,6 @@ func (r Report) WriteEvents(w io.Writer, module string) error {
 
 // Diagnostic returns a finding as a provider would hand it to the engine.
 // The engine wraps each line of a detail that is not indented, which would break a table.
-func (r Report) Diagnostic(f guard.Finding) (summary, detail string) {
+func (r Report) Diagnostic(f verdict.Finding) (summary, detail string) {
 	return headline(f), r.body(f, "  ")
 }

@@ -7,7 +7,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/verdict"
 )
 
 // The escapes of GitHub's workflow commands.
@@ -19,7 +19,7 @@ var (
 func (r Report) writeAnnotations(w io.Writer) error {
 	var b strings.Builder
 	for _, f := range r.Findings {
-		command := map[guard.Severity]string{guard.Block: "error", guard.Warn: "warning", guard.Waived: "notice"}[f.Severity]
+		command := map[verdict.Severity]string{verdict.Block: "error", verdict.Warn: "warning", verdict.Waived: "notice"}[f.Severity]
 		place := ""
 		if f.At.File != "" {
 			place = fmt.Sprintf("file=%s,line=%d,", propertyEscaper.Replace(Printable(r.repositoryPath(f.At.File))), f.At.Line)

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/verdict"
 )
 
 var (
@@ -53,7 +53,7 @@ func (r Report) markdown(limit int) string {
 	if r.Blocked() {
 		heading = "refused"
 	}
-	head := fmt.Sprintf("## tapguard: %s\n\n%s\n", heading, markdown(strings.TrimPrefix(r.verdict(), "refused: ")))
+	head := fmt.Sprintf("## tapguard: %s\n\n%s\n", heading, markdown(strings.TrimPrefix(r.conclusion(), "refused: ")))
 	var sections []section
 	for _, f := range r.Findings {
 		var whole strings.Builder
@@ -70,12 +70,12 @@ func (r Report) markdown(limit int) string {
 	return fit(head, sections, limit)
 }
 
-func markdownTitle(severity guard.Severity, check, summary string) string {
-	label := map[guard.Severity]string{guard.Block: "Error", guard.Warn: "Warning", guard.Waived: "Waived"}[severity]
+func markdownTitle(severity verdict.Severity, check, summary string) string {
+	label := map[verdict.Severity]string{verdict.Block: "Error", verdict.Warn: "Warning", verdict.Waived: "Waived"}[severity]
 	return fmt.Sprintf("\n### %s: `%s`\n\n%s\n", label, check, markdown(summary))
 }
 
-func (r Report) markdownFinding(b *strings.Builder, f guard.Finding) {
+func (r Report) markdownFinding(b *strings.Builder, f verdict.Finding) {
 	b.WriteString(markdownTitle(f.Severity, f.Check, f.Summary))
 	facts := r.facts(f)
 	if f.At.File != "" {

@@ -8,22 +8,22 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/verdict"
 )
 
 // mostValues is how many of one release's values are listed, unless the values themselves were asked for.
 const mostValues = 8
 
 // byLoss is the order in which a release's values are listed.
-var byLoss = []guard.ValueAction{guard.ValueRemoved, guard.ValueChanged, guard.ValueUnknown, guard.ValueAdded}
+var byLoss = []verdict.ValueAction{verdict.ValueRemoved, verdict.ValueChanged, verdict.ValueUnknown, verdict.ValueAdded}
 
 // previewsByLoss returns the previews with those first that lose a release or a value.
-func (r Report) previewsByLoss() []guard.Preview {
-	loses := func(c guard.ReleaseChange) bool {
-		removed := func(v guard.ValueChange) bool { return v.Action == guard.ValueRemoved }
-		return c.Action != guard.Install && c.Action != guard.Upgrade || slices.ContainsFunc(c.Values, removed)
+func (r Report) previewsByLoss() []verdict.Preview {
+	loses := func(c verdict.ReleaseChange) bool {
+		removed := func(v verdict.ValueChange) bool { return v.Action == verdict.ValueRemoved }
+		return c.Action != verdict.Install && c.Action != verdict.Upgrade || slices.ContainsFunc(c.Values, removed)
 	}
-	var losing, others []guard.Preview
+	var losing, others []verdict.Preview
 	for _, p := range r.Previews {
 		if slices.ContainsFunc(p.Releases, loses) {
 			losing = append(losing, p)
@@ -35,7 +35,7 @@ func (r Report) previewsByLoss() []guard.Preview {
 }
 
 // previewTitle says what happens to a package, such as `uds_package.core: update "core" 1.1.0 -> 1.2.0`.
-func previewTitle(p guard.Preview) string {
+func previewTitle(p verdict.Preview) string {
 	words := []string{p.Address + ":", p.Action}
 	if p.Deposed != "" {
 		words[0] = fmt.Sprintf("%s (deposed object %s):", p.Address, p.Deposed)
@@ -53,47 +53,47 @@ func previewTitle(p guard.Preview) string {
 
 // A previewRow is one release, or all those that are folded away.
 type previewRow struct {
-	action  guard.ReleaseAction
+	action  verdict.ReleaseAction
 	release string
 	remark  string
 	values  []string
 }
 
-func (r Report) previewRows(p guard.Preview) []previewRow {
+func (r Report) previewRows(p verdict.Preview) []previewRow {
 	var rows, unchanged []previewRow
 	for _, c := range p.Releases {
 		row := previewRow{action: c.Action, release: c.Release, remark: remark(c)}
 		switch {
-		case c.Action == guard.Upgrade && len(c.Values) == 0:
+		case c.Action == verdict.Upgrade && len(c.Values) == 0:
 			row.remark = "no value changes"
 			unchanged = append(unchanged, row)
 			continue
 		case c.Problem != "" && len(c.Values) == 1 && c.Values[0].Path == ".":
-		case c.Action != guard.Install || r.ShowValues:
+		case c.Action != verdict.Install || r.ShowValues:
 			row.values = r.valueLines(c.Values)
 		}
 		rows = append(rows, row)
 	}
 	if len(unchanged) > 1 {
-		unchanged = []previewRow{{action: guard.Upgrade, release: plural(len(unchanged), "release"), remark: "no value changes"}}
+		unchanged = []previewRow{{action: verdict.Upgrade, release: plural(len(unchanged), "release"), remark: "no value changes"}}
 	}
 	return append(rows, unchanged...)
 }
 
-func remark(c guard.ReleaseChange) string {
+func remark(c verdict.ReleaseChange) string {
 	switch {
 	case c.Problem != "":
 		return "values unknown: " + c.Problem
-	case c.Action == guard.Orphan:
+	case c.Action == verdict.Orphan:
 		return "keeps running, no longer deployed"
-	case c.Action == guard.Reinstall:
+	case c.Action == verdict.Reinstall:
 		return "uninstalled first"
 	}
 	return ""
 }
 
-func (r Report) valueLines(values []guard.ValueChange) []string {
-	values = slices.SortedStableFunc(slices.Values(values), func(a, b guard.ValueChange) int {
+func (r Report) valueLines(values []verdict.ValueChange) []string {
+	values = slices.SortedStableFunc(slices.Values(values), func(a, b verdict.ValueChange) int {
 		return slices.Index(byLoss, a.Action) - slices.Index(byLoss, b.Action)
 	})
 	var lines []string
@@ -114,8 +114,8 @@ func (r Report) valueLines(values []guard.ValueChange) []string {
 }
 
 // tally counts values by action, as in "2 change, 5 add".
-func tally(values []guard.ValueChange) string {
-	counts := map[guard.ValueAction]int{}
+func tally(values []verdict.ValueChange) string {
+	counts := map[verdict.ValueAction]int{}
 	for _, v := range values {
 		counts[v.Action]++
 	}
@@ -128,7 +128,7 @@ func tally(values []guard.ValueChange) string {
 	return strings.Join(parts, ", ")
 }
 
-func incompleteLine(p guard.Preview) string {
+func incompleteLine(p verdict.Preview) string {
 	return "not all of its releases are known: " + p.Incomplete
 }
 
@@ -138,7 +138,7 @@ func (r Report) textPreviews(colour bool) string {
 	for _, p := range r.previewsByLoss() {
 		fmt.Fprintf(&b, "tf: %s %s\n", painted("preview:", "1", colour), Printable(previewTitle(p)))
 		for _, row := range r.previewRows(p) {
-			lost := row.action != guard.Install && row.action != guard.Upgrade
+			lost := row.action != verdict.Install && row.action != verdict.Upgrade
 			line := row.release
 			if row.remark != "" {
 				line += " (" + row.remark + ")"
@@ -163,12 +163,12 @@ func painted(text, ansi string, colour bool) string {
 	return "\x1b[" + ansi + "m" + text + "\x1b[0m"
 }
 
-func markdownPreviewTitle(p guard.Preview) string {
+func markdownPreviewTitle(p verdict.Preview) string {
 	return fmt.Sprintf("\n### Preview: %s\n", markdown(previewTitle(p)))
 }
 
 // markdownPreview returns one preview as a section with a table.
-func (r Report) markdownPreview(p guard.Preview) string {
+func (r Report) markdownPreview(p verdict.Preview) string {
 	var b strings.Builder
 	b.WriteString(markdownPreviewTitle(p))
 	rows := r.previewRows(p)
@@ -177,7 +177,7 @@ func (r Report) markdownPreview(p guard.Preview) string {
 	}
 	for _, row := range rows {
 		action := string(row.action)
-		if row.action != guard.Install && row.action != guard.Upgrade {
+		if row.action != verdict.Install && row.action != verdict.Upgrade {
 			action = "**" + action + "**"
 		}
 		var cell []string
@@ -204,19 +204,19 @@ type jsonChange struct {
 }
 
 type jsonRelease struct {
-	Release   string              `json:"release"`
-	Action    guard.ReleaseAction `json:"action"`
-	Component string              `json:"component"`
-	Values    []jsonValue         `json:"values"`
-	Problem   string              `json:"problem,omitempty"`
+	Release   string                `json:"release"`
+	Action    verdict.ReleaseAction `json:"action"`
+	Component string                `json:"component"`
+	Values    []jsonValue           `json:"values"`
+	Problem   string                `json:"problem,omitempty"`
 }
 
 type jsonValue struct {
-	Path      string            `json:"path"`
-	Action    guard.ValueAction `json:"action"`
-	Before    json.RawMessage   `json:"before,omitempty"`
-	After     json.RawMessage   `json:"after,omitempty"`
-	Sensitive bool              `json:"sensitive,omitempty"`
+	Path      string              `json:"path"`
+	Action    verdict.ValueAction `json:"action"`
+	Before    json.RawMessage     `json:"before,omitempty"`
+	After     json.RawMessage     `json:"after,omitempty"`
+	Sensitive bool                `json:"sensitive,omitempty"`
 }
 
 func (r Report) jsonChanges() []jsonChange {

@@ -9,29 +9,29 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/verdict"
 )
 
 // thirtyReleases is an upgrade in which most releases have nothing to show.
 func thirtyReleases(text string) Report {
-	logs := guard.ReleaseChange{Release: "logs/logs", Action: guard.Upgrade, Component: "logs"}
+	logs := verdict.ReleaseChange{Release: "logs/logs", Action: verdict.Upgrade, Component: "logs"}
 	for i := range 9 {
-		logs.Values = append(logs.Values, guard.ValueChange{Path: fmt.Sprint("added", i), Action: guard.ValueAdded, After: "1"})
+		logs.Values = append(logs.Values, verdict.ValueChange{Path: fmt.Sprint("added", i), Action: verdict.ValueAdded, After: "1"})
 	}
 	logs.Values = append(logs.Values,
-		guard.ValueChange{Path: "retention", Action: guard.ValueChanged, Before: `"90d"`, After: `"1d"`},
-		guard.ValueChange{Path: text, Action: guard.ValueRemoved, Before: "(sensitive value)"})
-	core := guard.Preview{Address: "uds_package.core", Action: "update", Package: "core", From: "1.1.0", To: "1.2.0", Releases: []guard.ReleaseChange{
-		{Release: "scanner/scanner", Action: guard.Orphan},
+		verdict.ValueChange{Path: "retention", Action: verdict.ValueChanged, Before: `"90d"`, After: `"1d"`},
+		verdict.ValueChange{Path: text, Action: verdict.ValueRemoved, Before: "(sensitive value)"})
+	core := verdict.Preview{Address: "uds_package.core", Action: "update", Package: "core", From: "1.1.0", To: "1.2.0", Releases: []verdict.ReleaseChange{
+		{Release: "scanner/scanner", Action: verdict.Orphan},
 		logs,
-		{Release: "istio/gateway", Action: guard.Upgrade, Problem: "it is damaged", Values: []guard.ValueChange{{Path: ".", Action: guard.ValueUnknown}}},
-		{Release: "new/new", Action: guard.Install, Values: logs.Values[:2]},
+		{Release: "istio/gateway", Action: verdict.Upgrade, Problem: "it is damaged", Values: []verdict.ValueChange{{Path: ".", Action: verdict.ValueUnknown}}},
+		{Release: "new/new", Action: verdict.Install, Values: logs.Values[:2]},
 	}}
 	for i := range 26 {
-		core.Releases = append(core.Releases, guard.ReleaseChange{Release: fmt.Sprint("same/", i), Action: guard.Upgrade})
+		core.Releases = append(core.Releases, verdict.ReleaseChange{Release: fmt.Sprint("same/", i), Action: verdict.Upgrade})
 	}
-	app := guard.Preview{Address: "uds_package.app", Action: "create", Incomplete: "its source has not been read"}
-	return Report{Previews: []guard.Preview{app, core}, Notes: []string{"a note"}}
+	app := verdict.Preview{Address: "uds_package.app", Action: "create", Incomplete: "its source has not been read"}
+	return Report{Previews: []verdict.Preview{app, core}, Notes: []string{"a note"}}
 }
 
 func TestAPreviewLeadsWithWhatIsLostAndFoldsTheRest(t *testing.T) {

@@ -13,13 +13,13 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/verdict"
 )
 
 // A Report is the verdict on one plan.
 type Report struct {
-	Findings []guard.Finding
-	Previews []guard.Preview
+	Findings []verdict.Finding
+	Previews []verdict.Preview
 	Notes    []string
 	Verified int      // packages that were compared with the cluster
 	Deferred int      // sources that were left for the apply to read
@@ -54,9 +54,9 @@ var Formats = map[string]func(Report, io.Writer) error{
 }
 
 // Blocked reports whether the plan must not be applied.
-func (r Report) Blocked() bool { return r.count(guard.Block) > 0 }
+func (r Report) Blocked() bool { return r.count(verdict.Block) > 0 }
 
-func (r Report) count(severity guard.Severity) int {
+func (r Report) count(severity verdict.Severity) int {
 	n := 0
 	for _, f := range r.Findings {
 		if f.Severity == severity {
@@ -66,11 +66,11 @@ func (r Report) count(severity guard.Severity) int {
 	return n
 }
 
-// verdict is the report's last line. It can be empty.
-func (r Report) verdict() string {
+// conclusion is the report's last line. It can be empty.
+func (r Report) conclusion() string {
 	switch {
 	case r.Blocked():
-		return "refused: " + plural(r.count(guard.Block), "finding") + " must be resolved first"
+		return "refused: " + plural(r.count(verdict.Block), "finding") + " must be resolved first"
 	case r.Cluster == nil || r.Verified+r.Deferred == 0:
 		return r.Fallback
 	}
@@ -89,18 +89,18 @@ func plural(n int, noun string) string {
 }
 
 // title is a finding's first line, in every format.
-func title(f guard.Finding) string {
-	if f.Severity == guard.Waived {
+func title(f verdict.Finding) string {
+	if f.Severity == verdict.Waived {
 		return "waived: " + f.Summary
 	}
 	return f.Summary
 }
 
 // headline is the title with the name of its check.
-func headline(f guard.Finding) string { return Printable(fmt.Sprintf("%s [%s]", title(f), f.Check)) }
+func headline(f verdict.Finding) string { return Printable(fmt.Sprintf("%s [%s]", title(f), f.Check)) }
 
 // facts returns the lines that place a finding, but for its file.
-func (r Report) facts(f guard.Finding) []string {
+func (r Report) facts(f verdict.Finding) []string {
 	var lines []string
 	if f.Deployed != "" || f.Source != "" {
 		var names []string
@@ -122,7 +122,7 @@ func (r Report) facts(f guard.Finding) []string {
 }
 
 // body returns all of a finding below its title, as plain text. indent goes before the lines that are laid out in columns.
-func (r Report) body(f guard.Finding, indent string) string {
+func (r Report) body(f verdict.Finding, indent string) string {
 	paragraphs := [][]string{indented(indent, r.facts(f)), nonEmpty(f.Detail), indented(indent, effectTable(f.Effects))}
 	for _, h := range f.Hints {
 		paragraphs = append(paragraphs, append([]string{"Hint: " + h.Text}, indented("  ", code(h))...))
@@ -142,7 +142,7 @@ func nonEmpty(s string) []string {
 }
 
 // code returns the lines of a hint's HCL or command.
-func code(h guard.Hint) []string {
+func code(h verdict.Hint) []string {
 	if h.HCL+h.Shell == "" {
 		return nil
 	}

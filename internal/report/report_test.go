@@ -15,21 +15,21 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/verdict"
 )
 
 // sample has a finding of each severity, with text in every field that others can choose.
 func sample(text string) Report {
-	at := guard.Position{File: text + ".tf", Line: 3}
-	return Report{Verified: 2, Deferred: 1, Cluster: &Cluster{Context: text, Server: "https://127.0.0.1:6443", UID: "5d1c"}, Findings: []guard.Finding{
+	at := verdict.Position{File: text + ".tf", Line: 3}
+	return Report{Verified: 2, Deferred: 1, Cluster: &Cluster{Context: text, Server: "https://127.0.0.1:6443", UID: "5d1c"}, Findings: []verdict.Finding{
 		{
-			Check: "shared-release", Severity: guard.Block, Summary: "summary of " + text, Detail: "Detail of " + text + ".",
+			Check: "shared-release", Severity: verdict.Block, Summary: "summary of " + text, Detail: "Detail of " + text + ".",
 			Address: "uds_package.p", Deposed: "0badc0de", Deployed: text, Source: text, Namespace: text, At: at,
-			Effects: []guard.Effect{{Kind: "record", Name: text, Before: "1.0.0", After: text}},
-			Hints:   []guard.Hint{{Text: "hint of " + text, HCL: "a = " + strings.ReplaceAll(text, "\n", " ")}, {Text: "or run:", Shell: "tf plan"}},
+			Effects: []verdict.Effect{{Kind: "record", Name: text, Before: "1.0.0", After: text}},
+			Hints:   []verdict.Hint{{Text: "hint of " + text, HCL: "a = " + strings.ReplaceAll(text, "\n", " ")}, {Text: "or run:", Shell: "tf plan"}},
 		},
-		{Check: "unused-waiver", Severity: guard.Warn, Summary: "a bare warning"},
-		{Check: "import-replaces", Severity: guard.Waived, Summary: "accepted", At: at, Waiver: &guard.Waiver{Reason: text, At: at}},
+		{Check: "unused-waiver", Severity: verdict.Warn, Summary: "a bare warning"},
+		{Check: "import-replaces", Severity: verdict.Waived, Summary: "accepted", At: at, Waiver: &verdict.Waiver{Reason: text, At: at}},
 	}}
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/verdict"
 )
 
 // The part of SARIF 2.1.0 that is written.
@@ -75,7 +76,7 @@ func (r Report) writeSARIF(w io.Writer) error {
 		}
 		result := sarifResult{
 			RuleID:    f.Check,
-			Level:     map[guard.Severity]string{guard.Block: "error", guard.Warn: "warning", guard.Waived: "note"}[f.Severity],
+			Level:     map[verdict.Severity]string{verdict.Block: "error", verdict.Warn: "warning", verdict.Waived: "note"}[f.Severity],
 			Message:   sarifText{sarifEscaper.Replace(strings.TrimSpace(Printable(title(f)) + "\n\n" + r.body(f, "")))},
 			Locations: []sarifLocation{r.sarifLocation(f)},
 		}
@@ -93,7 +94,7 @@ func (r Report) writeSARIF(w io.Writer) error {
 }
 
 // sarifLocation falls back on the working directory: code scanning rejects a whole log if one result has no file.
-func (r Report) sarifLocation(f guard.Finding) sarifLocation {
+func (r Report) sarifLocation(f verdict.Finding) sarifLocation {
 	var l sarifLocation
 	l.Physical.Artifact.URI = (&url.URL{Path: r.repositoryPath(cmp.Or(f.At.File, "."))}).String()
 	l.Physical.Region.StartLine = f.At.Line

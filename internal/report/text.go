@@ -6,7 +6,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/verdict"
 )
 
 // WriteLog is WriteText for a plan or an apply, whose output tools take for the engine's. Those such
@@ -34,7 +34,7 @@ func (r Report) WriteText(w io.Writer, colour bool) error {
 	b.WriteString(r.textPreviews(colour))
 	for _, f := range r.Findings {
 		label, ansi := "warning:", "1;33"
-		if f.Severity == guard.Block {
+		if f.Severity == verdict.Block {
 			label, ansi = "error:", "1;31"
 		}
 		say(label, ansi, fmt.Sprintf("%s [%s]", title(f), f.Check))
@@ -56,8 +56,8 @@ func (r Report) WriteText(w io.Writer, colour bool) error {
 	for _, note := range r.Notes {
 		say("note:", "36", note)
 	}
-	if verdict := r.verdict(); verdict != "" {
-		fmt.Fprintf(&b, "tf: %s\n", Printable(verdict))
+	if line := r.conclusion(); line != "" {
+		fmt.Fprintf(&b, "tf: %s\n", Printable(line))
 	}
 	_, err := io.WriteString(w, b.String())
 	return err
@@ -65,7 +65,7 @@ func (r Report) WriteText(w io.Writer, colour bool) error {
 
 var effectHeader = []string{"KIND", "NAME", "BEFORE", "AFTER"}
 
-func effectRows(effects []guard.Effect) [][]string {
+func effectRows(effects []verdict.Effect) [][]string {
 	rows := make([][]string, len(effects))
 	for i, e := range effects {
 		rows[i] = []string{e.Kind, e.Name, e.Before, e.After}
@@ -73,7 +73,7 @@ func effectRows(effects []guard.Effect) [][]string {
 	return rows
 }
 
-func effectTable(effects []guard.Effect) []string {
+func effectTable(effects []verdict.Effect) []string {
 	if len(effects) == 0 {
 		return nil
 	}

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/tapguard/tapguard/guard"
 	"github.com/tapguard/tapguard/internal/adopt"
 	"github.com/tapguard/tapguard/internal/adopt/bundle"
-	"github.com/tapguard/tapguard/internal/check"
+	"github.com/tapguard/tapguard/internal/fact"
 	"github.com/tapguard/tapguard/internal/report"
+	"github.com/tapguard/tapguard/internal/survey"
 )
 
 // Deployed is how a bundle was deployed: what "tf guard adopt" and "tf guard handover" both start from.
@@ -81,7 +81,7 @@ func (c *Context) adoptionInput(ctx context.Context, d Deployed) (adopt.Input, e
 		Settings:  settings,
 		Directory: directory,
 		Cluster:   adopt.Cluster{Context: client.Context, UID: view.UID, Records: view.Records},
-		Reader:    check.NewLookup(c.Config, c.Env.Get, client, settings.Insecure()),
+		Reader:    survey.NewLookup(c.Config, c.Env.Get, client, settings.Insecure()),
 	}, nil
 }
 
@@ -93,7 +93,7 @@ func (c *Context) adoptingDirectory(engineArgs []string) (adopt.Directory, error
 		RequiresUDS:  index.RequiresUDS(),
 		HasProvider:  index.HasProviderBlock("uds"),
 		Declares:     index.Declares,
-		Managed:      map[guard.ID]string{},
+		Managed:      map[fact.ID]string{},
 	}
 	// Without a state there is nothing to ask the engine, so tf init can come later.
 	if local := c.localState(nil); local != nil && !exists(c.Dir.Abs(local.Read)) {

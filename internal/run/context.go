@@ -7,6 +7,7 @@ import (
 
 	"github.com/tapguard/tapguard/internal/check"
 	"github.com/tapguard/tapguard/internal/engine"
+	"github.com/tapguard/tapguard/internal/policy"
 	"github.com/tapguard/tapguard/internal/tfconfig"
 	"github.com/tapguard/tapguard/internal/zarf"
 )
@@ -23,7 +24,7 @@ type Context struct {
 
 	// The rest is set by load.
 	Config *tfconfig.Config
-	Policy check.Policy
+	Policy policy.Policy
 	// guarded reports whether there is anything to guard.
 	guarded func() bool
 	// patchDiags are what came of applying the rules. They are left for the command
@@ -67,7 +68,7 @@ func load(call Call, configDir string) (*Context, error) {
 		return nil, c.diagnose(c.patchDiags)
 	}
 	var diags hcl.Diagnostics
-	c.Policy, diags = check.ParsePolicy(c.Config.RuleFiles)
+	c.Policy, diags = policy.Parse(c.Config.RuleFiles)
 	c.guarded = sync.OnceValue(func() bool { return c.Policy.Present() || check.UsesUDS(c.Config) })
 	return c, c.diagnose(diags)
 }

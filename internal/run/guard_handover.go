@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/tapguard/tapguard/guard"
 	"github.com/tapguard/tapguard/internal/adopt"
+	"github.com/tapguard/tapguard/internal/fact"
 )
 
 // GuardHandover is "tf guard handover".
@@ -17,7 +17,7 @@ type GuardHandover struct {
 
 // Run carries out the command.
 func (g GuardHandover) Run(call Call) error {
-	alias, ok := guard.ParseID(g.Alias)
+	alias, ok := fact.ParseID(g.Alias)
 	switch {
 	case !ok:
 		return fmt.Errorf("%q is not a package's NAME or NAMESPACE:NAME", g.Alias)
@@ -40,7 +40,7 @@ func (g GuardHandover) Run(call Call) error {
 	return nil
 }
 
-func (g GuardHandover) script(ctx context.Context, c *Context, alias guard.ID) (*adopt.Script, error) {
+func (g GuardHandover) script(ctx context.Context, c *Context, alias fact.ID) (*adopt.Script, error) {
 	in, err := c.adoptionInput(ctx, g.Deployed)
 	if err != nil {
 		return nil, err

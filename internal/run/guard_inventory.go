@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/tapguard/tapguard/internal/change"
 	"github.com/tapguard/tapguard/internal/check"
 	"github.com/tapguard/tapguard/internal/engine"
+	"github.com/tapguard/tapguard/internal/inventory"
 	"github.com/tapguard/tapguard/internal/report"
 )
 
@@ -47,7 +49,7 @@ func (g GuardInventory) Run(call Call) error {
 
 // managedPackages asks the engine for the packages in state. An empty directory
 // has no state, and then needs no engine either.
-func (c *Context) managedPackages(engineArgs []string) ([]check.Managed, error) {
+func (c *Context) managedPackages(engineArgs []string) ([]change.Package, error) {
 	flags, _, err := engine.ParseFlags(engineArgs)
 	if err != nil {
 		return nil, err
@@ -71,10 +73,10 @@ func (c *Context) managedPackages(engineArgs []string) ([]check.Managed, error) 
 	return check.ReadState(shown)
 }
 
-func (c *Context) takeInventory(ctx context.Context, state []check.Managed) (check.Inventory, error) {
+func (c *Context) takeInventory(ctx context.Context, state []change.Package) (inventory.Inventory, error) {
 	client, err := c.openCluster()
 	if err != nil {
-		return check.Inventory{}, err
+		return inventory.Inventory{}, err
 	}
 	view := client.Read(ctx)
 	if view.Listed {
@@ -85,7 +87,7 @@ func (c *Context) takeInventory(ctx context.Context, state []check.Managed) (che
 		client.Fetch(ctx, &view, secrets, nil)
 	}
 	if !view.Listed {
-		return check.Inventory{}, errors.New(view.Problem)
+		return inventory.Inventory{}, errors.New(view.Problem)
 	}
-	return check.TakeInventory(report.Cluster{Context: client.Context, Server: client.Server, UID: view.UID}, view.Records, state), nil
+	return inventory.Take(report.Cluster{Context: client.Context, Server: client.Server, UID: view.UID}, view.Records, state), nil
 }

@@ -73,23 +73,7 @@ func namesIn(traversal hcl.Traversal) []string {
 	return names
 }
 
-// keysIn returns the instance keys of an address, outermost first.
-func keysIn(address string) []string {
-	var keys []string
-	for _, step := range parseTraversal(address) {
-		if index, ok := step.(hcl.TraverseIndex); ok {
-			keys = append(keys, index.Key.GoString())
-		}
-	}
-	return keys
-}
-
-// blockOf returns the address of the block that declares an instance.
-func blockOf(address string) string {
-	return strings.Join(namesIn(parseTraversal(address)), ".")
-}
-
-// blockIn returns the same for a block, given by its labels, of the module that calls lead to.
+// blockIn returns the address of a block, given by its labels, of the module that calls lead to.
 func blockIn(calls []string, labels ...string) string {
 	var names []string
 	for _, call := range calls {

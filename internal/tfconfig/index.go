@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/verdict"
 	"github.com/tapguard/tapguard/patcher"
 )
 
@@ -142,13 +142,18 @@ func text(expr hcl.Expression) string {
 	return ""
 }
 
+// Expression returns an argument of a block, in the module that the calls lead to, or nil.
+func (x *Index) Expression(calls []string, name, blockType string, labels ...string) hcl.Expression {
+	return argument(x.blocks(calls, blockType, labels...), name)
+}
+
 // Position returns where the resource is declared. It is zero if the configuration no longer has it.
-func (x *Index) Position(address string) guard.Position {
+func (x *Index) Position(address string) verdict.Position {
 	a, _ := ParseAddress(address)
 	blocks := x.blocks(a.Calls, "resource", a.Type, a.Name)
 	if len(blocks) == 0 {
-		return guard.Position{}
+		return verdict.Position{}
 	}
 	name := blocks[0].LabelRanges[1] // in JSON, the block itself starts at a brace
-	return guard.Position{File: name.Filename, Line: name.Start.Line}
+	return verdict.Position{File: name.Filename, Line: name.Start.Line}
 }

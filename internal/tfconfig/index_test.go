@@ -10,6 +10,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/tapguard/tapguard/internal/change"
 	"github.com/tapguard/tapguard/internal/tfconfig"
 	"github.com/tapguard/tapguard/patcher"
 	"github.com/tapguard/tapguard/test/bed"
@@ -32,7 +33,7 @@ func address(t *testing.T, s string) tfconfig.Address {
 }
 
 // planProject has the engine plan the project of testdata.
-func planProject(t *testing.T, engine string) (*tfconfig.Index, *tfconfig.Plan) {
+func planProject(t *testing.T, engine string) (*tfconfig.Index, *tfjson.Plan) {
 	t.Helper()
 	dir, home := t.TempDir(), t.TempDir()
 	project, err := txtar.ParseFile("testdata/project.txtar")
@@ -57,7 +58,7 @@ func planProject(t *testing.T, engine string) (*tfconfig.Index, *tfconfig.Plan) 
 	if len(diags) > 0 {
 		t.Fatal(diags)
 	}
-	return cfg.Index, cfg.Index.With(&plan, "default")
+	return cfg.Index, &plan
 }
 
 func TestLiveLookups(t *testing.T) {
@@ -66,8 +67,8 @@ func TestLiveLookups(t *testing.T) {
 			t.Parallel()
 			index, plan := planProject(t, engine)
 			testPositions(t, index)
-			testSettings(t, plan)
-			testDependencies(t, plan)
+			testSettings(t, index.With(plan, "default"))
+			testDependencies(t, change.NewGraph(plan, index.Expression))
 		})
 	}
 }
@@ -108,7 +109,7 @@ func testSettings(t *testing.T, plan *tfconfig.Plan) {
 	}
 }
 
-func testDependencies(t *testing.T, plan *tfconfig.Plan) {
+func testDependencies(t *testing.T, graph *change.Graph) {
 	for _, c := range []struct{ resource, file, want string }{
 		{`uds_package.through_local`, "out/1.tar", "terraform_data.version"},
 		{`module.child.uds_package.inner`, "out/1.tar", "terraform_data.version"},
@@ -122,11 +123,11 @@ func testDependencies(t *testing.T, plan *tfconfig.Plan) {
 		{`uds_package.bare_depends_on`, "built.tar", ""},
 		{`uds_package.after_package`, "built.tar", ""},
 	} {
-		if got := strings.Join(plan.Builders(address(t, c.resource), c.file), " "); got != c.want {
+		if got := strings.Join(graph.Builders(c.resource, c.file), " "); got != c.want {
 			t.Errorf("the source of %s is built by %q, want %q", c.resource, got, c.want)
 		}
 	}
-	if got := fmt.Sprint(plan.Awaits(address(t, "uds_package.from_output"), "source")); got != "[module.child.terraform_data.late]" {
+	if got := fmt.Sprint(graph.Awaits("uds_package.from_output", "source")); got != "[module.child.terraform_data.late]" {
 		t.Errorf("the unknown source awaits %s", got)
 	}
 }
@@ -136,10 +137,10 @@ func TestAResourceThatWritesTheFileBuildsIt(t *testing.T) {
 		return &tfjson.ResourceChange{Address: "local_file." + name, Mode: tfjson.ManagedResourceMode,
 			Change: &tfjson.Change{Actions: tfjson.Actions{action}, After: map[string]any{"filename": file}}}
 	}
-	plan := tfconfig.NewIndex(nil).With(&tfjson.Plan{ResourceChanges: []*tfjson.ResourceChange{
+	graph := change.NewGraph(&tfjson.Plan{ResourceChanges: []*tfjson.ResourceChange{
 		writes("new", "./a.tar", tfjson.ActionCreate), writes("old", "a.tar", tfjson.ActionNoop), writes("other", "b.tar", tfjson.ActionCreate),
-	}}, "default")
-	if got := fmt.Sprint(plan.Builders(address(t, "uds_package.p"), "a.tar")); got != "[local_file.new]" {
+	}}, nil)
+	if got := fmt.Sprint(graph.Builders("uds_package.p", "a.tar")); got != "[local_file.new]" {
 		t.Error(got)
 	}
 }

@@ -11,7 +11,6 @@ type Plan struct {
 	index     *Index
 	workspace string
 	values    map[string]cty.Value // of variables and locals, by address
-	changed   *changes
 }
 
 // With returns the lookups for a plan of the indexed configuration.

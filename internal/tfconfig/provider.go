@@ -7,7 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/change"
 )
 
 // RequiresUDS reports whether any module has a uds_package, or requires the UDS provider or a fork of it.
@@ -21,7 +21,7 @@ func (x *Index) RequiresUDS() bool {
 			continue
 		}
 		for _, source := range requirements(f.blocks().OfType("terraform")) {
-			if guard.IsProvider(source) {
+			if change.IsProvider(source) {
 				return true
 			}
 		}

@@ -12,7 +12,8 @@ import (
 	"github.com/zarf-dev/zarf/src/api/v1alpha1"
 	"github.com/zarf-dev/zarf/src/api/v1beta1"
 
-	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/fact"
+	"github.com/tapguard/tapguard/internal/safeyaml"
 )
 
 const (
@@ -64,7 +65,7 @@ type component struct {
 // parseDefinition reads a zarf.yaml. Zarf writes a v1beta1 package in both
 // versions, and the v1alpha1 document is the one that every provider can read.
 func parseDefinition(text []byte) (Contents, error) {
-	documents, err := ParseYAML(text)
+	documents, err := safeyaml.Parse(text)
 	if err != nil {
 		return Contents{}, fmt.Errorf("its zarf.yaml %w", err)
 	}
@@ -111,7 +112,7 @@ func parseDefinition(text []byte) (Contents, error) {
 	contents := Contents{Package: full, Definition: fmt.Sprintf("%x", sha256.Sum256(canonical))}
 	if full == nil {
 		contents.Package = d.asPackage()
-		contents.Files = &guard.Files{Problem: "the package's zarf.yaml is in a form of which tf knows only the names"}
+		contents.Files = &fact.Files{Problem: "the package's zarf.yaml is in a form of which tf knows only the names"}
 	}
 	return contents, nil
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/tapguard/tapguard/internal/safeyaml"
 )
 
 const (
@@ -61,7 +63,7 @@ func TestDefinitions(t *testing.T) {
 	for i := range 30 {
 		fmt.Fprintf(&laughs, "l%d: &l%[1]d [*l%d, *l%[2]d, *l%[2]d]\n", i+1, i)
 	}
-	for i := range maxKeys {
+	for i := range safeyaml.MaxKeys {
 		fmt.Fprintf(&keys, "k%d: 1\n", i)
 	}
 	for name, c := range map[string]struct{ text, want string }{

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/fact"
 )
 
 // The limits on a package's small files.
@@ -36,12 +36,12 @@ var signatureFiles = []string{"zarf.yaml.sig", "zarf.bundle.sig"}
 // A collector gathers one package's small files. It is safe for concurrent use.
 type collector struct {
 	mu    sync.Mutex
-	files *guard.Files
+	files *fact.Files
 	kept  int
 }
 
 func newCollector() *collector {
-	return &collector{files: &guard.Files{ByName: map[string]guard.File{}, Components: map[string]string{}}}
+	return &collector{files: &fact.Files{ByName: map[string]fact.File{}, Components: map[string]string{}}}
 }
 
 var errKept = refusal(fmt.Sprintf("the package's values files and manifests are past the limit of %d MiB in all", maxKept>>20))
@@ -53,23 +53,23 @@ func componentOf(name string) (string, bool) {
 	return component, inDirectory && isTar
 }
 
-func tooLarge(limit int64) guard.File {
-	return guard.File{Problem: fmt.Sprintf("is larger than the limit of %d MiB", limit>>20)}
+func tooLarge(limit int64) fact.File {
+	return fact.File{Problem: fmt.Sprintf("is larger than the limit of %d MiB", limit>>20)}
 }
 
 // readFile keeps the text of a file, or else why it is too large.
-func readFile(r io.Reader, size, limit int64) (guard.File, error) {
+func readFile(r io.Reader, size, limit int64) (fact.File, error) {
 	if size > limit {
 		return tooLarge(limit), nil
 	}
 	text := make([]byte, size)
 	_, err := io.ReadFull(r, text)
-	return guard.File{Text: text}, err
+	return fact.File{Text: text}, err
 }
 
 // scanComponent returns the small files of a component's archive. It seeks past the rest if it can.
-func scanComponent(r io.Reader) (map[string]guard.File, error) {
-	files := map[string]guard.File{}
+func scanComponent(r io.Reader) (map[string]fact.File, error) {
+	files := map[string]fact.File{}
 	size := 0
 	for archive := tar.NewReader(r); ; {
 		header, err := archive.Next()
@@ -94,16 +94,16 @@ func scanComponent(r io.Reader) (map[string]guard.File, error) {
 	}
 }
 
-func weight(name string, file guard.File) int {
+func weight(name string, file fact.File) int {
 	const overhead = 128
 	return overhead + len(name) + len(file.Text) + overhead*len(file.Variables)
 }
 
 // scanEntry goes by the directory, as in "COMPONENT/values/...". The zero File is one of no interest.
-func scanEntry(name string, header *tar.Header, content io.Reader) (guard.File, error) {
+func scanEntry(name string, header *tar.Header, content io.Reader) (fact.File, error) {
 	parts := strings.SplitN(name, "/", 3)
 	if len(parts) < 3 || header.Typeflag != tar.TypeReg {
-		return guard.File{}, nil
+		return fact.File{}, nil
 	}
 	switch directory := parts[1]; {
 	case directory == "values":
@@ -111,14 +111,14 @@ func scanEntry(name string, header *tar.Header, content io.Reader) (guard.File, 
 	case directory == "manifests":
 		return readFile(content, header.Size, maxManifest)
 	case directory == "files" && header.Size <= maxOtherFile:
-		return guard.File{Variables: variablesIn(content)}, nil
+		return fact.File{Variables: variablesIn(content)}, nil
 	case directory == "charts" && header.Size <= maxSearched:
 		// Helm refuses a chart that is not gzip, and an error of the archive shows at its next entry.
 		if chart, err := gzip.NewReader(content); err == nil {
-			return guard.File{Variables: variablesIn(io.LimitReader(chart, maxSearched))}, nil
+			return fact.File{Variables: variablesIn(io.LimitReader(chart, maxSearched))}, nil
 		}
 	}
-	return guard.File{}, nil
+	return fact.File{}, nil
 }
 
 var variableMention = regexp.MustCompile(`(?:###ZARF_VAR_|\.Variables\.)([A-Z0-9_]+)`)
@@ -141,7 +141,7 @@ func variablesIn(r io.Reader) []string {
 }
 
 // addComponent keeps what was found in a component, or else the problem, which is worded already.
-func (c *collector) addComponent(component string, files map[string]guard.File, problem error) {
+func (c *collector) addComponent(component string, files map[string]fact.File, problem error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	size := 0

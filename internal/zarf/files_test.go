@@ -17,7 +17,7 @@ import (
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 	"oras.land/oras-go/v2/content"
 
-	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/fact"
 )
 
 const twoComponents = "metadata: {name: a}\ncomponents: [{name: web}, {name: bare}]"
@@ -31,8 +31,8 @@ func TestAnArchiveGivesItsSmallFiles(t *testing.T) {
 		"web/values/web-1", strings.Repeat("#", maxValuesFile+1),
 		"elsewhere/values/web-0", "b: 2")
 	plain := tarOf(t, "components/web.tar", string(web), "components/cut.tar", string(web[:530]), "values.yaml", "c: 3", "zarf.yaml.sig", "", "zarf.yaml", twoComponents)
-	want := &guard.Files{
-		ByName: map[string]guard.File{
+	want := &fact.Files{
+		ByName: map[string]fact.File{
 			"values.yaml":        {Text: []byte("c: 3")},
 			"web/charts/web.tgz": {Variables: []string{"IN_CHART"}},
 			"web/files/0/conf":   {Variables: []string{"IN_FILE"}},
@@ -104,7 +104,7 @@ func TestOnlyTheSmallFilesOfALargeLayerAreFetched(t *testing.T) {
 	reader, l := new(SourceReader), patient.Locate("oci://"+server.Listener.Addr().String()+"/a:1", plainHTTP)
 	outcome := reader.ReadAll(t.Context(), []Location{l}, nil)[l]
 	must(t, outcome.Err)
-	reader.AddComponents(t.Context(), map[*guard.Files][]string{outcome.Files: {"web", "bare"}})
+	reader.AddComponents(t.Context(), map[*fact.Files][]string{outcome.Files: {"web", "bare"}})
 	if got := fmt.Sprintf("%s %v", outcome.Files.ByName["web/values/web-0"].Text, outcome.Files.Components); got != "a: 1 map[bare: web:]" {
 		t.Error(got)
 	}

@@ -14,7 +14,7 @@ import (
 	"oras.land/oras-go/v2/content"
 	"oras.land/oras-go/v2/registry/remote"
 
-	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/fact"
 )
 
 const (
@@ -37,13 +37,16 @@ type layers struct {
 
 // AddComponents fetches more components into the Files that [SourceReader.ReadAll] has returned.
 // Afterwards each has an entry for every component that was named.
-func (r *SourceReader) AddComponents(ctx context.Context, wanted map[*guard.Files][]string) {
+func (r *SourceReader) AddComponents(ctx context.Context, wanted map[*fact.Files][]string) {
 	var group errgroup.Group
 	group.SetLimit(parallelPulls)
 	var down sync.Map // by host, the error of one that did not answer; its other layers do not wait in turn
 	for files, components := range wanted {
-		stored, _ := r.pulled.Load(files)
-		l := stored.(*layers) // an archive's Files have every component from the start
+		stored, pulled := r.pulled.Load(files)
+		if !pulled {
+			continue // an archive's Files have every component from the start
+		}
+		l := stored.(*layers)
 		for _, component := range components {
 			group.Go(func() error {
 				found, err := l.component(ctx, component, &down)
@@ -56,9 +59,9 @@ func (r *SourceReader) AddComponents(ctx context.Context, wanted map[*guard.File
 }
 
 // Forget lets go of what was kept for AddComponents, which must not be given those Files again.
-func (r *SourceReader) Forget(files *guard.Files) { r.pulled.Delete(files) }
+func (r *SourceReader) Forget(files *fact.Files) { r.pulled.Delete(files) }
 
-func (l *layers) component(ctx context.Context, name string, down *sync.Map) (map[string]guard.File, error) {
+func (l *layers) component(ctx context.Context, name string, down *sync.Map) (map[string]fact.File, error) {
 	layer, exists := l.byTitle["components/"+name+".tar"]
 	if !exists {
 		return nil, nil // Zarf makes no archive of a component without files
@@ -67,7 +70,7 @@ func (l *layers) component(ctx context.Context, name string, down *sync.Map) (ma
 	if known, isDown := down.Load(host); isDown {
 		return nil, word(known.(error), l.location.Pull)
 	}
-	files, err := persist(ctx, cmp.Or(l.location.patience, pullPatience), func(ctx context.Context) (map[string]guard.File, error) {
+	files, err := persist(ctx, cmp.Or(l.location.patience, pullPatience), func(ctx context.Context) (map[string]fact.File, error) {
 		return l.scan(ctx, layer)
 	})
 	if err == nil {
@@ -79,7 +82,7 @@ func (l *layers) component(ctx context.Context, name string, down *sync.Map) (ma
 	return nil, word(err, l.location.Pull)
 }
 
-func (l *layers) scan(ctx context.Context, layer ocispec.Descriptor) (map[string]guard.File, error) {
+func (l *layers) scan(ctx context.Context, layer ocispec.Descriptor) (map[string]fact.File, error) {
 	if layer.Size <= maxWholeLayer {
 		whole, err := content.FetchAll(ctx, l.repo.Blobs(), layer)
 		if err != nil {

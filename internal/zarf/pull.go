@@ -13,7 +13,7 @@ import (
 	"oras.land/oras-go/v2/errdef"
 	"oras.land/oras-go/v2/registry/remote"
 
-	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/fact"
 )
 
 const (
@@ -99,7 +99,7 @@ func pullTopFiles(ctx context.Context, repo *remote.Repository, all []ocispec.De
 		if err != nil {
 			return nil, err
 		}
-		l.files.ByName[name] = guard.File{Text: text}
+		l.files.ByName[name] = fact.File{Text: text}
 	}
 	return l, nil
 }

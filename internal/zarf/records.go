@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/fact"
 )
 
 const (
@@ -45,19 +45,19 @@ func (c *Client) uid(ctx context.Context) (string, error) {
 }
 
 // Read gets the UID and lists the records. Unless the view is Listed, it needs [Client.Fetch] too.
-func (c *Client) Read(ctx context.Context) guard.Cluster {
+func (c *Client) Read(ctx context.Context) fact.Cluster {
 	// The two reads are made in turn, so that a failing login plugin is not run for each of them.
 	uid, uidErr := c.uid(ctx)
 	if uidErr != nil && !errors.Is(uidErr, errForbidden) {
-		view := guard.Cluster{Problem: c.describe(uidErr)}
+		view := fact.Cluster{Problem: c.describe(uidErr)}
 		if nothingListens(uidErr) {
-			view.Outage = guard.Vacant
+			view.Outage = fact.Vacant
 		}
 		return view
 	}
 	records, listErr := c.list(ctx)
 	if listErr != nil && !errors.Is(listErr, errForbidden) {
-		return guard.Cluster{UID: uid, Problem: c.describe(listErr)}
+		return fact.Cluster{UID: uid, Problem: c.describe(listErr)}
 	}
 
 	var withheld []string
@@ -67,7 +67,7 @@ func (c *Client) Read(ctx context.Context) guard.Cluster {
 	if uidErr != nil {
 		withheld = append(withheld, "get namespace kube-system")
 	}
-	view := guard.Cluster{UID: uid, Records: records, Reached: true, Listed: listErr == nil}
+	view := fact.Cluster{UID: uid, Records: records, Reached: true, Listed: listErr == nil}
 	if len(withheld) > 0 {
 		view.Restricted, view.Problem = true, "no permission to "+strings.Join(withheld, " or to ")
 	}
@@ -79,7 +79,7 @@ func (c *Client) Read(ctx context.Context) guard.Cluster {
 //
 // If a request fails, the view becomes that of a cluster that was not reached. The one exception is
 // a 403 for a Secret in wanted, which credentials for the managed packages alone must expect.
-func (c *Client) Fetch(ctx context.Context, v *guard.Cluster, needed, wanted []string) {
+func (c *Client) Fetch(ctx context.Context, v *fact.Cluster, needed, wanted []string) {
 	if !v.Reached {
 		return
 	}
@@ -90,12 +90,12 @@ func (c *Client) Fetch(ctx context.Context, v *guard.Cluster, needed, wanted []s
 	secrets := slices.Compact(slices.Sorted(slices.Values(slices.Concat(needed, wanted))))
 	secrets = slices.DeleteFunc(secrets, func(name string) bool { return have[name] })
 
-	found := make([]guard.Record, len(secrets))
+	found := make([]fact.Record, len(secrets))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallel)
 	for i, name := range secrets {
 		group.Go(func() (err error) {
-			found[i], err = get(ctx, c, secretsPath+"/"+url.PathEscape(name), nil, func(body io.Reader) (guard.Record, error) {
+			found[i], err = get(ctx, c, secretsPath+"/"+url.PathEscape(name), nil, func(body io.Reader) (fact.Record, error) {
 				return nextRecord(json.NewDecoder(body))
 			})
 			switch {
@@ -110,19 +110,19 @@ func (c *Client) Fetch(ctx context.Context, v *guard.Cluster, needed, wanted []s
 		})
 	}
 	if err := group.Wait(); err != nil {
-		*v = guard.Cluster{UID: v.UID, Problem: err.Error()}
+		*v = fact.Cluster{UID: v.UID, Problem: err.Error()}
 		return
 	}
-	v.Records = append(v.Records, slices.DeleteFunc(found, func(r guard.Record) bool { return r.Secret == "" })...)
+	v.Records = append(v.Records, slices.DeleteFunc(found, func(r fact.Record) bool { return r.Secret == "" })...)
 }
 
-func (c *Client) list(ctx context.Context) ([]guard.Record, error) {
+func (c *Client) list(ctx context.Context) ([]fact.Record, error) {
 	return listSecrets(ctx, c, secretsPath, url.Values{"labelSelector": {recordLabel}}, listedRecord)
 }
 
-func listedRecord(dec *json.Decoder) (guard.Record, bool, error) {
+func listedRecord(dec *json.Decoder) (fact.Record, bool, error) {
 	r, err := nextRecord(dec)
-	return r, strings.HasPrefix(r.Secret, guard.ID{}.Secret()), err
+	return r, strings.HasPrefix(r.Secret, fact.ID{}.Secret()), err
 }
 
 // An itemDecoder decodes the next Secret of a list, and says whether to keep it.

@@ -21,7 +21,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/fact"
 )
 
 const (
@@ -48,38 +48,38 @@ func (r *revision) number() int {
 // A query asks for releases by name, in one namespace or, if that is empty, in all.
 type query struct {
 	namespace string
-	releases  []guard.Release
+	releases  []fact.Release
 }
 
 // kubernetesName matches all that can be a namespace or a label's value. No release has any other name.
 var kubernetesName = regexp.MustCompile(`^[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?$`)
 
-func canExist(r guard.Release) bool {
+func canExist(r fact.Release) bool {
 	const longest = 63
 	return max(len(r.Namespace), len(r.Name)) <= longest && kubernetesName.MatchString(r.Namespace) && kubernetesName.MatchString(r.Name)
 }
 
 // Releases returns what Helm has stored of each release. It reads neither their history nor any release of another name.
 // Zarf always has Helm keep them in Secrets, whatever HELM_DRIVER says.
-func (c *Client) Releases(ctx context.Context, wanted []guard.Release) map[guard.Release]guard.LiveRelease {
-	live := make(map[guard.Release]guard.LiveRelease, len(wanted))
+func (c *Client) Releases(ctx context.Context, wanted []fact.Release) map[fact.Release]fact.LiveRelease {
+	live := make(map[fact.Release]fact.LiveRelease, len(wanted))
 	for _, release := range wanted {
-		live[release] = guard.LiveRelease{}
+		live[release] = fact.LiveRelease{}
 	}
 
-	wanted = slices.DeleteFunc(slices.Clone(wanted), func(r guard.Release) bool { return !canExist(r) })
+	wanted = slices.DeleteFunc(slices.Clone(wanted), func(r fact.Release) bool { return !canExist(r) })
 	queries := byNamespace(wanted)
 	if len(queries) > parallel {
 		// A few requests across all namespaces are quicker, where the credentials allow them.
 		maps.Copy(live, c.ask(ctx, inChunks("", wanted)))
-		queries = byNamespace(slices.DeleteFunc(wanted, func(r guard.Release) bool { return !live[r].Forbidden }))
+		queries = byNamespace(slices.DeleteFunc(wanted, func(r fact.Release) bool { return !live[r].Forbidden }))
 	}
 	maps.Copy(live, c.ask(ctx, queries))
 	return live
 }
 
-func byNamespace(releases []guard.Release) []query {
-	groups := map[string][]guard.Release{}
+func byNamespace(releases []fact.Release) []query {
+	groups := map[string][]fact.Release{}
 	for _, r := range releases {
 		groups[r.Namespace] = append(groups[r.Namespace], r)
 	}
@@ -91,8 +91,8 @@ func byNamespace(releases []guard.Release) []query {
 }
 
 // inChunks makes queries of a limited number of distinct names each.
-func inChunks(namespace string, releases []guard.Release) []query {
-	byName := map[string][]guard.Release{}
+func inChunks(namespace string, releases []fact.Release) []query {
+	byName := map[string][]fact.Release{}
 	for _, r := range releases {
 		byName[r.Name] = append(byName[r.Name], r)
 	}
@@ -108,15 +108,15 @@ func inChunks(namespace string, releases []guard.Release) []query {
 }
 
 // ask runs queries side by side. Once one has spent its patience on a fault, those that have not begun fail with it.
-func (c *Client) ask(ctx context.Context, queries []query) map[guard.Release]guard.LiveRelease {
-	live := map[guard.Release]guard.LiveRelease{}
+func (c *Client) ask(ctx context.Context, queries []query) map[fact.Release]fact.LiveRelease {
+	live := map[fact.Release]fact.LiveRelease{}
 	var mu sync.Mutex
 	var fault atomic.Pointer[error]
 	var group errgroup.Group
 	group.SetLimit(parallel)
 	for _, q := range queries {
 		group.Go(func() error {
-			var histories map[guard.Release]history
+			var histories map[fact.Release]history
 			var err error
 			if known := fault.Load(); known != nil {
 				err = *known
@@ -152,8 +152,8 @@ func (h history) with(r *revision) history {
 	return h
 }
 
-func (c *Client) histories(ctx context.Context, q query) (map[guard.Release]history, error) {
-	wanted := map[guard.Release]bool{}
+func (c *Client) histories(ctx context.Context, q query) (map[fact.Release]history, error) {
+	wanted := map[fact.Release]bool{}
 	var names []string
 	for _, r := range q.releases {
 		wanted[r] = true
@@ -169,31 +169,31 @@ func (c *Client) histories(ctx context.Context, q query) (map[guard.Release]hist
 		err := dec.Decode(r)
 		return r, wanted[r.release()], err
 	})
-	histories := map[guard.Release]history{}
+	histories := map[fact.Release]history{}
 	for _, r := range revisions {
 		histories[r.release()] = histories[r.release()].with(r)
 	}
 	return histories, err
 }
 
-func (r *revision) release() guard.Release {
-	return guard.Release{Namespace: r.Metadata.Namespace, Name: r.Metadata.Labels.Name}
+func (r *revision) release() fact.Release {
+	return fact.Release{Namespace: r.Metadata.Namespace, Name: r.Metadata.Labels.Name}
 }
 
-func (c *Client) liveRelease(h history, err error) guard.LiveRelease {
+func (c *Client) liveRelease(h history, err error) fact.LiveRelease {
 	switch {
 	case errors.Is(err, errForbidden):
-		return guard.LiveRelease{Problem: "no permission to list the Secrets of its namespace", Forbidden: true}
+		return fact.LiveRelease{Problem: "no permission to list the Secrets of its namespace", Forbidden: true}
 	case err != nil:
-		return guard.LiveRelease{Problem: c.describe(err)}
+		return fact.LiveRelease{Problem: c.describe(err)}
 	case h.last == nil || h.last.Metadata.Labels.Status == "uninstalled":
-		return guard.LiveRelease{}
+		return fact.LiveRelease{}
 	}
 	// After a failed upgrade, Helm goes by the last revision that was deployed.
 	inForce := cmp.Or(h.deployed, h.last)
 	l, err := decodeRelease(inForce.Data.Release)
 	if err != nil {
-		return guard.LiveRelease{Problem: fmt.Sprintf("the Secret of its revision %d %v", inForce.number(), err)}
+		return fact.LiveRelease{Problem: fmt.Sprintf("the Secret of its revision %d %v", inForce.number(), err)}
 	}
 	l.Revision, l.Status = h.last.number(), h.last.Metadata.Labels.Status
 	return l
@@ -202,19 +202,19 @@ func (c *Client) liveRelease(h history, err error) guard.LiveRelease {
 var errNoRelease = errors.New("is damaged, or holds no Helm release")
 
 // decodeRelease reads what Helm stores: JSON, in gzip unless it is very old, in base64.
-func decodeRelease(stored []byte) (guard.LiveRelease, error) {
+func decodeRelease(stored []byte) (fact.LiveRelease, error) {
 	data, err := base64.StdEncoding.AppendDecode(nil, stored)
 	if err != nil {
-		return guard.LiveRelease{}, errNoRelease
+		return fact.LiveRelease{}, errNoRelease
 	}
 	if !bytes.HasPrefix(data, []byte("{")) {
 		data, err = gunzip(data)
 	}
 	if err != nil {
-		return guard.LiveRelease{}, errNoRelease
+		return fact.LiveRelease{}, errNoRelease
 	}
 	if len(data) > maxReleaseSize {
-		return guard.LiveRelease{}, fmt.Errorf("unpacks to more than the limit of %d MiB", maxReleaseSize>>20)
+		return fact.LiveRelease{}, fmt.Errorf("unpacks to more than the limit of %d MiB", maxReleaseSize>>20)
 	}
 	var release struct {
 		Name, Manifest string
@@ -223,12 +223,12 @@ func decodeRelease(stored []byte) (guard.LiveRelease, error) {
 	dec := json.NewDecoder(bytes.NewReader(data))
 	dec.UseNumber()
 	if dec.Decode(&release) != nil || release.Name == "" {
-		return guard.LiveRelease{}, errNoRelease
+		return fact.LiveRelease{}, errNoRelease
 	}
 	if _, next := dec.Token(); !errors.Is(next, io.EOF) {
-		return guard.LiveRelease{}, errNoRelease
+		return fact.LiveRelease{}, errNoRelease
 	}
-	return guard.LiveRelease{Values: release.Config, Manifest: release.Manifest}, nil
+	return fact.LiveRelease{Values: release.Config, Manifest: release.Manifest}, nil
 }
 
 // gunzip stops one byte past the limit.

@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/fact"
 )
 
 // helmSecret returns a revision as the API server lists it. stored is what Helm has packed.
@@ -61,9 +61,9 @@ func TestReleases(t *testing.T) {
 		"n/large":    "0  map[] the Secret of its revision 1 unpacks to more than the limit of 32 MiB",
 		"closed/any": "0  map[] no permission to list the Secrets of its namespace",
 	} {
-		var release guard.Release
+		var release fact.Release
 		release.Namespace, release.Name, _ = strings.Cut(name, "/")
-		l := client.Releases(t.Context(), []guard.Release{release})[release]
+		l := client.Releases(t.Context(), []fact.Release{release})[release]
 		if got := fmt.Sprintf("%d %s %v %s", l.Revision, l.Status, l.Values, l.Problem); got != want {
 			t.Errorf("%s: %s, want %s", name, got, want)
 		}
@@ -71,10 +71,10 @@ func TestReleases(t *testing.T) {
 }
 
 func TestReleasesInManyNamespaces(t *testing.T) {
-	var wanted []guard.Release
+	var wanted []fact.Release
 	var secrets []string
 	for i := range 3 * parallel {
-		wanted = append(wanted, guard.Release{Namespace: fmt.Sprint("n", i), Name: "r"})
+		wanted = append(wanted, fact.Release{Namespace: fmt.Sprint("n", i), Name: "r"})
 		secrets = append(secrets, helmSecret(wanted[i].Namespace, "r", i+1, "deployed", withValue("1")))
 	}
 	for everywhere, want := range map[bool]int{true: 1, false: 1 + len(wanted)} {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/zarf-dev/zarf/src/api/v1alpha1"
 
-	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/fact"
 )
 
 const (
@@ -62,9 +62,9 @@ func (e Env) Locate(source string, pull Pull) Location {
 // Contents is what a source holds.
 type Contents struct {
 	Package    *v1alpha1.ZarfPackage
-	Files      *guard.Files // from a registry, without the components until [SourceReader.AddComponents] fetches them
-	Definition string       // a hash of all of zarf.yaml but its build data
-	Digest     string       // what an OCI reference resolved to; empty for a file
+	Files      *fact.Files // from a registry, without the components until [SourceReader.AddComponents] fetches them
+	Definition string      // a hash of all of zarf.yaml but its build data
+	Digest     string      // what an OCI reference resolved to; empty for a file
 
 	layers *layers // nil for a file
 }
@@ -78,7 +78,7 @@ type Outcome struct {
 // A SourceReader reads sources. It remembers archives for as long as they do not change, and asks a registry anew each time.
 type SourceReader struct {
 	archives archiveCache
-	pulled   sync.Map // the *layers behind each *guard.Files that came from a registry
+	pulled   sync.Map // the *layers behind each *fact.Files that came from a registry
 }
 
 // ReadAll reads each distinct location once, several at a time, and calls done, if

@@ -19,9 +19,10 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/tapguard/tapguard/guard"
 	"github.com/tapguard/tapguard/internal/check"
+	"github.com/tapguard/tapguard/internal/inflight"
 	"github.com/tapguard/tapguard/internal/tfconfig"
+	"github.com/tapguard/tapguard/internal/verdict"
 	"github.com/tapguard/tapguard/test/bed"
 	"github.com/tapguard/tapguard/test/bed/kube"
 )
@@ -134,13 +135,13 @@ func (s *site) apply(meanwhile func()) string {
 	verifier := check.NewVerifier(check.Options{Config: config, Dir: s.dir, Getenv: s.getenv, Patience: patience})
 	result, err := verifier.Plan(s.Context(), check.Request{Plan: decoded, Applying: true, Hosted: func(string) bool { return true }})
 	must(s.T, err)
-	if f := result.Report.Findings; len(f) > 0 && f[0].Severity == guard.Block {
+	if f := result.Report.Findings; len(f) > 0 && f[0].Severity == verdict.Block {
 		return "refused: " + f[0].Check
 	}
 	meanwhile()
-	judge, err := check.NewJudge(result.Briefing, s.getenv)
+	judge, err := inflight.NewJudge(result.Briefing, s.getenv)
 	must(s.T, err)
-	ruling := judge.Admit(s.Context(), check.Change{Prior: cty.NullVal(planned.Type()), Planned: planned})
+	ruling := judge.Admit(s.Context(), inflight.Change{Prior: cty.NullVal(planned.Type()), Planned: planned})
 	if ruling.Refused {
 		_, name, _ := strings.Cut(ruling.Diagnostics[0].Summary, " [")
 		return "refused in flight: " + strings.TrimSuffix(name, "]")

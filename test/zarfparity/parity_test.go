@@ -17,6 +17,7 @@ import (
 	"github.com/zarf-dev/zarf/src/pkg/state"
 
 	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/fact"
 )
 
 func TestSecretNames(t *testing.T) {
@@ -32,7 +33,7 @@ func TestRecordIsPartOfZarfs(t *testing.T) {
 	var compare func(path string, ours, zarfs reflect.Type)
 	compare = func(path string, ours, zarfs reflect.Type) {
 		switch {
-		case ours == zarfs:
+		case ours == zarfs || ours.Kind() == reflect.String && zarfs.Kind() == reflect.String:
 		case ours.Kind() == reflect.Slice && zarfs.Kind() == reflect.Slice:
 			compare(path, ours.Elem(), zarfs.Elem())
 		case ours.Kind() == reflect.Struct && zarfs.Kind() == reflect.Struct:
@@ -49,7 +50,8 @@ func TestRecordIsPartOfZarfs(t *testing.T) {
 			t.Errorf("%s is %s, but %s in Zarf", path, ours, zarfs)
 		}
 	}
-	compare("record", reflect.TypeFor[guard.Record](), reflect.TypeFor[state.DeployedPackage]())
+	compare("record", reflect.TypeFor[fact.Record](), reflect.TypeFor[state.DeployedPackage]())
+	compare("released record", reflect.TypeFor[guard.Record](), reflect.TypeFor[state.DeployedPackage]())
 }
 
 // Each component has a release of its name, and a rival has all of those, so

@@ -11,7 +11,7 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 
-	"github.com/tapguard/tapguard/internal/zarf"
+	"github.com/tapguard/tapguard/internal/safeyaml"
 )
 
 // A document is a file that goccy/go-yaml parses, within the limits. That is the library of UDS CLI and of Zarf.
@@ -23,7 +23,7 @@ type document struct {
 func parseDocument(f file) (document, error) {
 	doc := document{file: f}
 	// The library counts a comment that ends in CRLF as two lines, so places are found in a copy without them.
-	nodes, err := zarf.ParseYAML(bytes.ReplaceAll(f.text, []byte("\r\n"), []byte("\n")))
+	nodes, err := safeyaml.Parse(bytes.ReplaceAll(f.text, []byte("\r\n"), []byte("\n")))
 	if _, isSyntax := errors.AsType[yaml.Error](err); isSyntax {
 		return document{}, doc.yamlError(err)
 	}

@@ -1,0 +1,101 @@
+package forecast
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tapguard/tapguard/internal/fact"
+	"github.com/tapguard/tapguard/internal/manifest"
+	"github.com/tapguard/tapguard/internal/verdict"
+)
+
+// Dependents are the releases of other packages that have objects of a kind whose CRD a change uninstalls.
+type Dependents struct {
+	Users    []KindUser
+	Problems []string // the releases of which that cannot be told
+}
+
+// A KindUser is a release that would lose objects.
+type KindUser struct {
+	Package fact.ID
+	Release fact.Release
+	Kinds   []manifest.Kind
+}
+
+// releasesOfDependents returns the releases to read for p: those that it uninstalls,
+// and if they turn out to define kinds, those of every surviving package.
+func (f *Forecast) releasesOfDependents(p *Package) []fact.Release {
+	releases := p.Uninstalled()
+	if len(releases) == 0 || len(f.Survivors(p)) == 0 {
+		return nil
+	}
+	if kinds, _ := f.uninstalledKinds(p); len(kinds) > 0 {
+		for _, r := range f.Survivors(p) {
+			releases = append(releases, r.Releases()...)
+		}
+	}
+	return releases
+}
+
+func (f *Forecast) findDependents(p *Package) {
+	if !f.HasReleases() || len(p.Uninstalled()) == 0 || len(f.Survivors(p)) == 0 {
+		return
+	}
+	kinds, problems := f.uninstalledKinds(p)
+	p.Dependents.Problems = problems
+	if len(kinds) == 0 {
+		return
+	}
+	for _, r := range f.Survivors(p) {
+		for _, release := range f.survivingReleases(r) {
+			objects, problems := f.storedOrProblem(release)
+			p.Dependents.Problems = append(p.Dependents.Problems, problems...)
+			used := slices.DeleteFunc(slices.Clone(kinds), func(kind manifest.Kind) bool {
+				return !slices.ContainsFunc(objects, func(o manifest.Object) bool { return o.Kind() == kind })
+			})
+			if len(used) > 0 {
+				p.Dependents.Users = append(p.Dependents.Users, KindUser{Package: r.ID(), Release: release, Kinds: used})
+			}
+		}
+	}
+}
+
+// uninstalledKinds returns the kinds whose CRDs p's change uninstalls, and the releases of which that cannot be told.
+func (f *Forecast) uninstalledKinds(p *Package) (kinds []manifest.Kind, problems []string) {
+	for _, release := range p.Uninstalled() {
+		objects, more := f.storedOrProblem(release)
+		problems = append(problems, more...)
+		for _, o := range objects {
+			if o.Kind().Name == manifest.CRD.Name && !o.IsKeptOnUninstall() {
+				kinds = append(kinds, o.Defines())
+			}
+		}
+	}
+	return kinds, problems
+}
+
+// storedOrProblem returns the objects in a release's stored manifest, or else one line on why it cannot.
+func (f *Forecast) storedOrProblem(release fact.Release) ([]manifest.Object, []string) {
+	live := f.Live(release)
+	switch {
+	case f.ReadLater(live.Forbidden):
+		return nil, nil
+	case live.Problem != "":
+		return nil, []string{fmt.Sprintf("Helm release %s cannot be read: %s", release, live.Problem)}
+	}
+	objects, err := f.releases[release].objects()
+	if err != nil {
+		return nil, []string{fmt.Sprintf("the manifest of Helm release %s %v", release, err)}
+	}
+	return objects, nil
+}
+
+// survivingReleases returns a record's releases, but for those that the plan uninstalls for good.
+func (f *Forecast) survivingReleases(r *fact.Record) []fact.Release {
+	return slices.DeleteFunc(r.Releases(), func(release fact.Release) bool {
+		return f.Any(func(p *Package) bool {
+			o := p.OutcomeOf(release)
+			return p.Record == r && o != nil && o.Action == verdict.Uninstall
+		})
+	})
+}
