@@ -40,7 +40,7 @@ func (c *configuration) targets() []*target {
 	return all
 }
 
-// run leaves the work of the rules in the targets of the configuration.
+// run applies the rules. Each target of the returned configuration holds its own result.
 func (r *Rules) run(modules []Module) (*configuration, hcl.Diagnostics) {
 	if len(r.rules)+len(r.unknownSyntax) == 0 {
 		return &configuration{}, nil
@@ -78,7 +78,7 @@ func anyFailed(targets []*target) bool {
 	return slices.ContainsFunc(targets, func(t *target) bool { return t.diags.HasErrors() })
 }
 
-// survey outlines every file. With any diagnostic there is nothing to patch.
+// survey finds the blocks of every file. If it returns a diagnostic, nothing can be patched.
 func (r *Rules) survey(modules []Module) (*configuration, hcl.Diagnostics) {
 	c := &configuration{byCall: map[string]*module{}, types: map[blockType]bool{}}
 	var diags hcl.Diagnostics
@@ -154,13 +154,13 @@ type cause struct {
 // shown returns on how many blocks the failure is reported.
 func (c cause) shown() int {
 	if c.isNoSchema {
-		return 1 // it is not about the block
+		return 1 // The reason is the same for every block.
 	}
 	return 5
 }
 
-// gather lists the targets' diagnostics. Where one operation fails in the same way
-// on many blocks, the first few stand for the rest.
+// gather lists the targets' diagnostics. If one operation fails in the same way on many
+// blocks, it lists the first few and counts the rest.
 func gather(targets []*target) hcl.Diagnostics {
 	var diags hcl.Diagnostics
 	counts := map[cause]int{}

@@ -81,9 +81,9 @@ func (r *Rules) sourcesIn(modules []Module) callSources {
 	return sources
 }
 
-// spellings returns what source_match compares for the module at call. A local
-// module inside a downloaded one counts as a subdirectory of that one's source.
-// Any other local module goes by its source, and by its path from the root.
+// spellings returns the sources that source_match compares for the module at call. A local
+// module inside a downloaded one has the source "DOWNLOADED//SUBDIR". Any other local module
+// has two: its source as written, and its path from the root.
 func (s callSources) spellings(call string) []string {
 	if call == "" {
 		return nil
@@ -92,7 +92,7 @@ func (s callSources) spellings(call string) []string {
 	for outer := call; outer != ""; outer, _ = splitCall(outer) {
 		source, isCall := s[outer]
 		switch {
-		case !isCall: // a level of the path of a test's module
+		case !isCall: // A test's module has a path such as "test.tests.main.setup", whose outer levels are no calls.
 		case strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../"):
 			subdir = path.Join(source, subdir)
 		case outer == call:

@@ -71,8 +71,8 @@ func (m *module) createdFile(blocks []createdBlock) Patched {
 	return file
 }
 
-// createdFileName avoids the stems of the module's files, since OpenTofu would
-// read x.tofu in place of x.tf.
+// createdFileName returns a name that no file of the module has, whatever its ending. OpenTofu
+// would ignore tap_created.tf if there were a tap_created.tofu.
 func (m *module) createdFileName() string {
 	stem := "tap_created"
 	isTaken := func(f File) bool { return strings.EqualFold(text.File(f).Stem(), stem) }

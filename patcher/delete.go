@@ -9,7 +9,7 @@ import (
 	"github.com/tapguard/tapguard/patcher/internal/tree"
 )
 
-// A deletion says that the blocks of a target's files are gone.
+// A deletion records that a rule removed the blocks which the files had for a target.
 type deletion struct {
 	by    *text.Author
 	names []string // the target's own name, or those of the locals that it held
@@ -17,7 +17,8 @@ type deletion struct {
 
 // delete removes the target with its overrides.
 func (d *draft) delete(s *step) {
-	// A module block is frozen too, but init may install a module that is then not called.
+	// A module block may be deleted although its source is frozen. It does no harm if init
+	// installs a module that nothing calls.
 	if len(d.frozen) > 0 && d.kind != "module" {
 		d.fail(s.deletion.Declared, errFrozen(d.frozen[0]))
 		return
@@ -35,7 +36,7 @@ func (d *draft) delete(s *step) {
 	s.effect = Deleted
 }
 
-// lostNames returns the names that the target had, and that no rule gave back.
+// lostNames returns the names that a rule deleted and that no later rule created again.
 func (t *target) lostNames() []string {
 	switch {
 	case t.deleted == nil:
@@ -130,7 +131,7 @@ func (t *target) referencePrefix() []string {
 	}
 }
 
-// check looks for what is lost in one of the blocks that remain.
+// check reports each reference from a remaining block to a deleted one.
 func (l losses) check(user *target) {
 	if user.kind == "moved" || user.kind == "removed" {
 		return // these are about what is no longer declared
@@ -163,8 +164,9 @@ func (l losses) mayBeIn(body *tree.Node) bool {
 	return false
 }
 
-// referencesInEffect leaves out attributes that an override hides, and the data
-// block of a check, which is a target of its own.
+// referencesInEffect returns the references that the engine will see in a body. It leaves out
+// attributes that an override file replaces. It also leaves out the data block of a check,
+// which is a target of its own.
 func referencesInEffect(kind string, body *tree.Body) []tree.Reference {
 	var refs []tree.Reference
 	for _, layer := range body.Layers {

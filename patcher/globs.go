@@ -9,8 +9,9 @@ import (
 // globs is a list of patterns, in which those that start with "!" exclude.
 type globs []string
 
-// admit reports whether no exclusion fits, and another pattern does or there is
-// no other. The order of the patterns does not matter.
+// admit reports whether the list accepts something, given which patterns fit it. No exclusion
+// may fit. One of the other patterns must fit, unless the list has only exclusions. The order
+// does not matter.
 func (g globs) admit(fits func(pattern string) bool) bool {
 	included, onlyExcludes := false, true
 	for _, glob := range g {
@@ -38,7 +39,7 @@ func (g globs) matchSource(spellings []string) bool {
 	})
 }
 
-// withoutSlashes lets "*" stand for slashes too.
+// withoutSlashes hides slashes from path.Match, whose "*" would stop at them.
 func withoutSlashes(s string) string { return strings.ReplaceAll(s, "/", "\x00") }
 
 func isGlob(pattern string) bool {

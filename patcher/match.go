@@ -9,7 +9,7 @@ import (
 	"github.com/tapguard/tapguard/patcher/internal/tree"
 )
 
-// A step is a rule's turn at one target.
+// A step is one rule's work on one target.
 type step struct {
 	*rule
 	creation *creation // for a create rule
@@ -22,8 +22,8 @@ type step struct {
 
 func (r *rule) matchesType(t blockType) bool { return r.kind == t.kind && r.types.match(t.typ) }
 
-// excludingArgument names the argument by which the rule passes over a block of its
-// type in a module that it reaches, or is "" if none does.
+// excludingArgument returns "name_match" or "source_match" if that argument leaves the target
+// out, and otherwise "". The caller has checked the type and the module.
 func (r *rule) excludingArgument(t *target, sources callSources) string {
 	switch {
 	case !r.names.match(t.name):
@@ -35,8 +35,8 @@ func (r *rule) excludingArgument(t *target, sources callSources) string {
 	}
 }
 
-// schedule gives each target that the rule matches a step, and reports a rule that
-// may not do what its author thinks.
+// schedule adds a step to each target that the rule matches. It reports a rule that matches
+// nothing, or that overlooks child modules.
 func (r *rule) schedule(c *configuration) hcl.Diagnostics {
 	if r.kind == "create" {
 		return r.scheduleCreations(c)

@@ -7,8 +7,8 @@ import (
 	"github.com/tapguard/tapguard/patcher/internal/tree"
 )
 
-// isObject reports whether an expression in m is sure to yield an object or a map:
-// by its own form, or by that of the local or the variable that it names.
+// isObject reports whether an expression in m is sure to give an object or a map. For a
+// reference to a local or a variable, it looks at the declaration.
 func (m *module) isObject(n *tree.Node) bool {
 	return n.IsSurelyObject() || m.objects()[n.Spelling()]
 }

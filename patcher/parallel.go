@@ -11,8 +11,8 @@ import (
 	"github.com/tapguard/tapguard/patcher/internal/text"
 )
 
-// withinMemory works on targets in parallel, but on no more text at a time than
-// may hold the most tokens of one block, which bounds the parser's memory.
+// withinMemory works on targets in parallel, and bounds the parser's memory. The targets in
+// progress never have more bytes together than one block may have tokens.
 func withinMemory(targets []*target, work func(*target)) {
 	budget := semaphore.NewWeighted(text.MaxParsedTokens)
 	inParallel(len(targets), func(i int) {

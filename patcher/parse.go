@@ -32,7 +32,7 @@ type settings struct {
 	continueOnError bool
 }
 
-// unknownSyntax stands for a path_syntax that has no meaning here.
+// unknownSyntax stands for a path_syntax that is neither "json_pointer" nor "selector".
 const unknownSyntax = tree.ExactSyntax + 1
 
 // A ruleFile is a file that has been parsed as HCL.

@@ -156,7 +156,8 @@ func (p *parser) value(syntax hclsyntax.Node, at hcl.Range) *op.Value {
 	return v
 }
 
-// author numbers a block that writes or removes text.
+// author identifies an operation, so that the text which it writes or removes can be traced to
+// it.
 func (p *parser) author(b *hclsyntax.Block) text.Author {
 	p.authors++
 	return text.Author{Order: p.authors, Declared: b.DefRange()}

@@ -41,7 +41,8 @@ func (p *parser) parseRule(b *hclsyntax.Block) *rule {
 			r.operations = append(r.operations, p.parseOperation(inner))
 		}
 	}
-	// A rule that does not run needs no environment, so a condition can test for it.
+	// A rule that is switched off may use variables that are not set. That is how when { env } can
+	// protect tap.env.
 	if r.ruledOutBy != nil {
 		p.diags = slices.DeleteFunc(p.diags, func(d *hcl.Diagnostic) bool { return p.unset[d] })
 	}

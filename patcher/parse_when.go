@@ -12,8 +12,8 @@ import (
 
 const invalidCondition = "Invalid condition"
 
-// parseCondition adds a when block to r. One on the workspace or the environment is
-// the same for every block, and is decided here.
+// parseCondition adds a when block to r. A condition on the workspace or the environment is
+// the same for every block, so it is decided here.
 func (p *parser) parseCondition(r *rule, b *hclsyntax.Block) {
 	p.checkLabels(b, 0)
 	p.refuseBlocks(b.Body.Blocks)
@@ -85,11 +85,11 @@ func (p *parser) environmentHolds(c *condition, b *hclsyntax.Block) bool {
 	}
 }
 
-// textOf spells a value that an environment variable is compared with.
+// textOf returns the text of a value that an environment variable is compared with.
 func (p *parser) textOf(v *op.Value, attr *hclsyntax.Attribute) (string, bool) {
 	if unset := v.Unset(); unset != nil {
 		for _, d := range unset {
-			delete(p.unset, d) // the condition itself needs it, whatever its answer
+			delete(p.unset, d) // This error stays even if the rule is off, since the condition needs the variable.
 		}
 		return "", false
 	}

@@ -14,8 +14,9 @@ import (
 	"github.com/tapguard/tapguard/patcher/internal/tree"
 )
 
-// A draft is a target while rules work on it. The layers of its body are the blocks
-// of its files, unless those are deleted, and then the blocks that rules created.
+// A draft is a target while rules work on it. Its body has a layer for each of the target's
+// blocks in the files, and then one for each block that a rule created. A deletion removes all
+// layers.
 type draft struct {
 	*target
 	inputs Inputs
@@ -29,8 +30,8 @@ type editedBlock struct {
 	edits []text.Edit
 }
 
-// patch takes the target's steps, and leaves the result or the diagnostics in it.
-// It stops at the first error, since later operations may build on that one.
+// patch runs the target's steps, and stores the result or the diagnostics in the target. It
+// stops at the first error, since later operations may depend on the failed one.
 func (t *target) patch(inputs Inputs) {
 	body, diags := t.parse()
 	if body == nil {
@@ -152,8 +153,8 @@ func (t *target) warn(r *rule, o *operation, warnings []tree.Failure) {
 	}
 }
 
-// acceptsEmptyDynamics reports whether the rule's author has shown that they know
-// of dynamic blocks which yield nothing.
+// acceptsEmptyDynamics reports whether the rule needs no warning about dynamic blocks that may
+// be empty: it has required = false, or it sets a for_each itself.
 func (r *rule) acceptsEmptyDynamics() bool {
 	return r.isOptional() || slices.ContainsFunc(r.operations, func(o *operation) bool { return o.SetsForEach() })
 }
@@ -164,7 +165,8 @@ func (t *target) fail(at hcl.Range, err error) { t.diags = t.diags.Append(t.diag
 // skipped names what is then left out.
 func (t *target) failOrSkip(r *rule, at hcl.Range, err error, skipped string) {
 	diag := t.diagnostic(at, err)
-	// These failures are not about one block, and skipping would hide a lapse of the whole rule.
+	// These two kinds would recur on other blocks. Skipping them could switch off the whole rule
+	// with only a warning.
 	isFatal := diag.Extra == tree.PastLimit || diag.Extra == tree.NoSchema
 	if r.continueOnError && !isFatal {
 		diag.Severity = hcl.DiagWarning
@@ -184,8 +186,8 @@ func (t *target) diagnostic(at hcl.Range, err error) *hcl.Diagnostic {
 	return diag
 }
 
-// withoutEnvironment keeps tap.env out of a message. Failures quote no values, but
-// they do name keys, and a rule can make a key of a variable.
+// withoutEnvironment removes the values of tap.env from a message. A failure quotes no value,
+// but it does name keys, and a rule can use tap.env as a key.
 func (t *target) withoutEnvironment(message string) string {
 	var secrets []string
 	for _, s := range t.steps {

@@ -8,8 +8,9 @@
 // Inside, the work has four layers. internal/text finds the top-level blocks of a
 // file and splices edits back into it. internal/tree makes a tree of one block, for
 // paths to walk. internal/op carries out one operation on such a tree. This package
-// parses rules (parse*.go), schedules each on the blocks that it matches (match.go),
-// patches those blocks in parallel (patch.go), and assembles the files (assemble.go).
+// parses rules (parse*.go), finds the modules and blocks that each is for (reach.go,
+// match.go), patches those blocks in parallel (patch.go), and assembles the files
+// (assemble.go).
 package patcher
 
 import (

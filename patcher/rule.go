@@ -27,8 +27,8 @@ type rule struct {
 	types, names     globs
 	modules, sources globs
 	conditions       []*condition
-	// ruledOutBy is a condition on the workspace or the environment that is false.
-	// The rule then matches blocks, and skips them all.
+	// ruledOutBy is the first false condition on the workspace or the environment, or nil. A rule
+	// that is ruled out still matches blocks, but skips them all.
 	ruledOutBy *condition
 	switched   unreleased.Switch // zero if no condition is on the environment
 

@@ -5,10 +5,10 @@ import (
 	"slices"
 )
 
-// Split prepares modules for rules that are for only some calls of a directory. It
-// replaces such a module by several with the same Dir and Files, among which its
-// calls are shared out, so that each rule is for all calls of a part or for none.
-// The caller must then give the engine each part's files in a directory of their own.
+// Split prepares modules for rules that are for only some calls of a directory. It replaces
+// such a module by several parts with the same Dir and Files. Each call goes to one part, and
+// each rule is then for all calls of a part or for none. The caller must give the engine each
+// part's files in a directory of their own.
 //
 // Without Split, [Rules.Apply] refuses such a rule.
 func (r *Rules) Split(modules []Module) []Module {

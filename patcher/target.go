@@ -26,8 +26,8 @@ type module struct {
 	objects         func() map[string]bool
 }
 
-// An identity is what a block has in common with its overrides. For a kind
-// without a type or a name, the kind stands in for it.
+// An identity is what a block has in common with its overrides. If a kind of block has no type
+// or no name, that field repeats the kind, as in {"locals", "locals", "locals"}.
 type identity struct {
 	blockType
 	name    string
@@ -48,7 +48,7 @@ type target struct {
 	steps  []step   // in the order of the rules
 	frozen []string // the arguments that init reads
 
-	// What patching came to.
+	// The results of patching.
 	growth  tree.Growth
 	edited  []editedBlock
 	created []createdBlock

@@ -26,9 +26,9 @@ func (c *condition) isFalse() string {
 	return fmt.Sprintf("the condition on line %d is false", c.declared.Start.Line)
 }
 
-// firstUnmet returns a condition that is false, or else one that has no answer with
-// the reason, or else nil. So a condition can protect another that the text could
-// not decide.
+// firstUnmet returns a false condition if there is one. Otherwise it returns a condition that
+// cannot be answered, with the reason, or nil if all hold. False comes first so that one
+// condition can rule out the blocks on which another has no answer.
 func (d *draft) firstUnmet(conditions []*condition) (*condition, error) {
 	var unanswered *condition
 	var why error

@@ -19,13 +19,12 @@ type Config struct {
 	Blocks    int               // how many blocks the rules changed
 	Copies    []Copy
 
-	// OriginalIndex and Index look things up in Original and in Modules. Between
-	// them they parse each text at most once.
+	// OriginalIndex looks things up in Original, and Index in Modules. A file that is the same in
+	// both is parsed only once.
 	OriginalIndex, Index *Index
 
-	// RuleFaults are the errors of the rule files themselves: one cannot be read,
-	// or is malformed. Unlike the others, they do not depend on the configuration
-	// or on what the rules take from the environment.
+	// RuleFaults are the errors that say a rule file cannot be read or is malformed. They do not
+	// depend on the configuration, on environment variables or on JSON patches.
 	RuleFaults hcl.Diagnostics
 
 	patches []patcher.File          // what json_patch operations read
@@ -57,7 +56,7 @@ func Load(r Rules, tofu TofuFiles) (*Config, hcl.Diagnostics) {
 	return c, diags
 }
 
-// NoRules stands for the rules of dir where they have no bearing.
+// NoRules returns an empty set of rules, for loading the configuration in dir unpatched.
 func NoRules(dir Dir) Rules { return Rules{dir: dir} }
 
 func (c *Config) applyRules(r Rules, tree *tree) hcl.Diagnostics {

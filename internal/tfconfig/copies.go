@@ -11,8 +11,9 @@ import (
 	"github.com/tapguard/tapguard/patcher"
 )
 
-// A Copy is a directory that only the engine sees. It holds a module's files as the
-// rules leave them for some of its calls, where they leave them otherwise for the rest.
+// A Copy is a directory that only the engine sees. It is needed when rules patch some calls of
+// a module differently from the others, and holds the module's files as patched for those
+// calls.
 type Copy struct {
 	Dir  string // as in [Config.Modules]
 	Home string // the module's own directory, which path.module must still give
@@ -29,8 +30,8 @@ type part struct {
 	patched []patcher.Patched
 }
 
-// arrange gives each part of a module a directory: its own where all calls agree,
-// and otherwise a copy for each way in which it is patched.
+// arrange fills in c.Modules, and decides in which directory the engine finds each part of a
+// module.
 func (c *Config) arrange(modules []patcher.Module, patched []patcher.Patched, t *tree) {
 	byCall := map[string][]patcher.Patched{}
 	for _, p := range patched {
@@ -83,8 +84,9 @@ func patchedAlike(a, b []patcher.Patched) bool {
 	})
 }
 
-// share adds the parts that have one directory. That directory keeps its files as
-// they are on disk, unless all parts agree or it is the root module's, which cannot move.
+// share adds the parts of one directory. If all parts are patched alike, the directory gets
+// the patched files. The root module cannot move, so it always gets its own. Otherwise the
+// directory stays as it is on disk, and each patched part gets a [Copy].
 func (c *Config) share(parts []part, t *tree) {
 	first := parts[0]
 	var inPlace []patcher.Patched

@@ -22,10 +22,10 @@ type RuleDigest struct {
 // RuleDigests returns a digest of each rule in files, in their order. Nothing is
 // evaluated, so a job that lacks the rules' environment gets the same digests.
 //
-// A digest covers the words and symbols of one top-level block. It leaves out the
-// file's name, comments and layout, the values of tap.env, the files that
-// json_patch reads, and tap and guard blocks. Saved plans hold these digests, so
-// the way that they are computed must not change.
+// A digest covers the words and symbols of one top-level block. It leaves out the file's name,
+// comments and layout, the values of tap.env, and the files that json_patch reads. tap and
+// guard blocks have no digest. Saved plans hold these digests, so the way that they are
+// computed must not change.
 func RuleDigests(files []patcher.File) ([]RuleDigest, hcl.Diagnostics) {
 	var digests []RuleDigest
 	for _, f := range files {

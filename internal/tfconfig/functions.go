@@ -11,7 +11,8 @@ import (
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 )
 
-// functions are those of the engines' that a bool is usually made with.
+// functions are the engine functions that tf can evaluate. They are the ones usually found in
+// a provider's bool settings.
 var functions = map[string]function.Function{
 	"can": tryfunc.CanFunc, "try": tryfunc.TryFunc, "tobool": stdlib.MakeToFunc(cty.Bool),
 	"contains": stdlib.ContainsFunc, "merge": stdlib.MergeFunc, "regex": stdlib.RegexFunc,
@@ -29,7 +30,8 @@ func stringTest(test func(s, part string) bool) function.Function {
 	})
 }
 
-// unknownFunction stands in for every other. Left undefined it would fail, and can and try would make an answer of that.
+// unknownFunction stands in for every other function, and gives an unknown value. An undefined
+// function would be an error, which can and try would turn into a wrong answer.
 var unknownFunction = function.New(&function.Spec{
 	VarParam: &function.Parameter{Type: cty.DynamicPseudoType, AllowNull: true},
 	Type:     function.StaticReturnType(cty.DynamicPseudoType),

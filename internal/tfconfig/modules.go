@@ -37,7 +37,7 @@ type tree struct {
 
 	// These are set once the modules of tests are being visited.
 	tested   map[string]string // the first call of each other module, by absolute directory
-	standIns map[string]string // for each call from a test to one of those: its first call
+	standIns map[string]string // for each call from a test to such a module: that first call
 
 	diags   hcl.Diagnostics
 	missing hcl.Diagnostics // a warning for each call that leads nowhere

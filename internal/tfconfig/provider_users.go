@@ -9,8 +9,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 )
 
-// ProviderUsers sums up what decides which providers the modules use. Other edits
-// leave the summary as it is. It reports false if a file does not parse.
+// ProviderUsers returns the parts of the configuration that decide which providers it uses,
+// for use in a cache key. It reports false if a file does not parse.
 func (x *Index) ProviderUsers() ([]string, bool) {
 	var summary []string
 	for _, call := range slices.Sorted(maps.Keys(x.modules)) {

@@ -26,8 +26,8 @@ func (x *Index) Declares(address string) bool {
 // HasProviderBlock reports whether the root module has a default configuration of the provider with that local name.
 func (x *Index) HasProviderBlock(provider string) bool { return len(x.defaultProvider(provider)) > 0 }
 
-// ConstantSetting returns a bool argument of that configuration, where there is
-// no plan to go by. It is null if it is not set, and unknown unless it is a constant.
+// ConstantSetting returns a bool argument of a provider's default configuration, without the
+// help of a plan. It is null if the argument is not set, and unknown unless it is a constant.
 func (x *Index) ConstantSetting(provider, name string) cty.Value {
 	expr := argument(x.defaultProvider(provider), name)
 	if expr == nil {

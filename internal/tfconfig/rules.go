@@ -53,8 +53,8 @@ func ruleFiles(dir, entries string) ([]patcher.File, hcl.Diagnostics) {
 	return readChecked(dir, distinctFiles(dir, names), maxRuleSize)
 }
 
-// runnerRuleNames lists one entry of TAPGUARD_RULES. An entry that yields nothing
-// is an error, because a runner's rules must never lapse unnoticed.
+// runnerRuleNames lists the files of one entry of TAPGUARD_RULES. An entry without any is an
+// error, so that a typo cannot switch off a runner's rules in silence.
 func runnerRuleNames(dir, entry string) ([]string, error) {
 	if entry == "" {
 		return nil, nil

@@ -30,14 +30,14 @@ func (t *tree) visitTestModules() {
 	}
 }
 
-// testsCall returns the call that a test stands in for when it loads dir, if dir is
-// a module of the configuration. The test must see that module as the call does.
+// testsCall returns the first call of dir, if the configuration itself calls that directory. A
+// test that loads dir must see it as patched for that call.
 func (t *tree) testsCall(dir string) (string, bool) {
 	call, ok := t.tested[Dir{Path: t.dir}.Abs(dir)]
 	return call, ok
 }
 
-// withTestCalls adds to calls the keys under which tests reach the same calls.
+// withTestCalls returns calls, and the call paths under which tests load the same modules.
 func (t *tree) withTestCalls(calls []string) []string {
 	all := slices.Clone(calls)
 	for key, tested := range t.standIns {

@@ -53,8 +53,8 @@ func decodeArgument[T bool | string](body hcl.Body, name string, into *T) {
 var namedValue = regexp.MustCompile(`\b(?:var|local)\.[\w\x{80}-\x{10FFFF}-]+`)
 
 // encryptionReferences returns the "var.NAME" and "local.NAME" that encryption depends on.
-// Its blocks have no fixed shape, so their text is searched. A name too many only
-// means that tf asks for it, where the engine would have.
+// Encryption blocks have no fixed shape, so their text is searched. A false match is harmless:
+// tf then asks for a variable that the engine would have asked for.
 func (x *Index) encryptionReferences(env engine.Env) map[string]bool {
 	texts := []string{env.Get(encryptionVariable)}
 	for _, block := range x.encryptionBlocks() {

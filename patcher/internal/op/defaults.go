@@ -9,9 +9,9 @@ import (
 	"github.com/tapguard/tapguard/patcher/internal/tree"
 )
 
-// mergeDefaults is merge with keep_existing: it adds only what the block does not
-// have. With nullIsUnset, a null at p counts as nothing there. That holds for an
-// argument and at the end of the path, but inside an object a null is a value.
+// mergeDefaults is merge with keep_existing: it adds only what the block does not have.
+// nullIsUnset says that a null at p counts as missing. It is true for an argument of a block
+// and at the end of the path. Deeper inside an object, null is a value like any other.
 func (r *run) mergeDefaults(p *tree.Place, defaults *tree.Node, nullIsUnset bool) error {
 	isBlock := p.Body != nil || p.Blocks != nil
 	if defaults.IsBody || isBlock && defaults.IsObject() {
@@ -86,8 +86,8 @@ func (r *run) warnOfNestedObjects(p *tree.Place, defaults *tree.Node) {
 	}
 }
 
-// orDefaults writes the one element of the list present over defaults, or the
-// defaults if that list is empty.
+// orDefaults writes an expression for a value with its defaults. present is the text of a list
+// that holds the value, or that is empty if there is none.
 func orDefaults(present string, defaults *tree.Node, indent string) string {
 	fallback := "{}"
 	if !defaults.IsObject() {
@@ -100,7 +100,8 @@ func orDefaults(present string, defaults *tree.Node, indent string) string {
 	return overDefaults(own, defaults, indent)
 }
 
-// overDefaults writes own with defaults under its keys, or own as it is if it is no object.
+// overDefaults writes an expression that adds to own the keys of defaults that it lacks. If
+// own is not an object, the expression gives own unchanged.
 func overDefaults(own string, defaults *tree.Node, indent string) string {
 	ownKeys := objectAt("tap_own", "")
 	layers := []string{keysOf(defaults, indent), ownKeys}

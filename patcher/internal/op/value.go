@@ -21,7 +21,8 @@ type Value struct {
 	secrets   []string
 }
 
-// A template is an extent of a value's text, with the gaps that are directly in it.
+// A template is a part of a value's text, with the gaps in it. Gaps inside a try belong to
+// that call's arguments.
 type template struct {
 	text.Extent
 	gaps []gap // in order
@@ -55,8 +56,8 @@ func isMissing(err error) bool {
 	return ok
 }
 
-// Secrets returns the values from the environment that v makes keys of. Failures
-// name keys, so these must be taken out of them.
+// Secrets returns the environment values that v uses as keys. A failure can name a key, so
+// these values must be removed from its message.
 func (v *Value) Secrets() []string { return v.secrets }
 
 // At returns the value for the place p in a block. The caller must not edit it.
@@ -153,9 +154,9 @@ func (f filler) old(indent string) (string, error) {
 	}
 }
 
-// fillTry leaves out the arguments that have a hole with nothing to fill it. The
-// call itself goes too where the engine would have nothing left to try, so that
-// the result can stand where only a constant may.
+// fillTry writes a call of try without the arguments whose holes cannot be filled. If the
+// engine would have nothing left to try, it writes the remaining argument alone. The result
+// can then stand where only a constant may.
 func (f filler) fillTry(call gap) (string, error) {
 	var kept []string
 	var missing error

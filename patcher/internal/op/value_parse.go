@@ -61,8 +61,8 @@ func (vp ValueParser) Parse(syntax hclsyntax.Node, at hcl.Range) (*Value, hcl.Di
 	return v, diags
 }
 
-// adopt takes the gaps that lie within t from the front of a sorted list, nests
-// them, and returns the rest. A try without holes is left to the engine.
+// adopt moves the gaps that lie within t from the front of a sorted list into t, and returns
+// the rest. A call of try without holes is dropped, since the engine evaluates it as it is.
 func (t *template) adopt(gaps []gap) []gap {
 	for len(gaps) > 0 && gaps[0].Start < t.End {
 		g := gaps[0]

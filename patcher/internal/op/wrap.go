@@ -9,11 +9,11 @@ import (
 	"github.com/tapguard/tapguard/patcher/internal/tree"
 )
 
-// merge and append reach into an opaque expression by wrapping it in one that has
-// the engine do the work. What is written here has to hold for nulls, maps, sets
-// and values of the wrong type, on every supported engine. That rules out the
-// conditional operator, which converts its results to one type, and try around the
-// user's expression, which hides its errors and makes it unknown if any part is.
+// merge and append cannot edit an opaque expression, so they wrap it in one that makes the
+// engine do the work. The wrapper must be right for nulls, maps, sets and values of the wrong
+// type, on every supported engine. So it avoids two things. The conditional operator converts
+// both results to one type. try around the user's expression hides its errors, and makes all
+// of it unknown if any part is.
 //
 // Throughout, old is the text of the user's expression, and access the steps from
 // it to a part, such as .app["x y"].
@@ -25,8 +25,8 @@ func (r *run) putWrapped(p *tree.Place, wrapped string) error {
 	return p.Put(r.editor, tree.Expression(wrapped))
 }
 
-// around writes an expression that may need old several times. It then binds old
-// to a name, unless it is a mere reference, or its text would multiply with each rule.
+// around calls write with the text of old. If the result would repeat a long old, old is bound
+// to the name tap_old instead. Otherwise the text would multiply with each rule that wraps it.
 func around(old *tree.Node, write func(old string) string) string {
 	own, bound := old.Argument(""), write("tap_old")
 	if strings.ContainsAny(own, "({[\"\n ") && strings.Count(bound, "[tap_old]") > 1 {
@@ -40,21 +40,21 @@ func objectAt(old, access string) string {
 	return fmt.Sprintf("merge([for v in [%s] : v%s if can(keys(v%[2]s))]...)", old, access)
 }
 
-// parentAt writes the object that old has at access, or {} if that is missing or
-// null. It is for the objects that a path leads through: any other value is the
-// engine's error, as it is the rule's when written out.
+// parentAt writes the object that old has at access, or {} if that is missing or null. It is
+// for the objects that a path leads through. Any other value makes the engine fail, just as
+// the rule would fail if that value were written out.
 func parentAt(old, access string) string { return "merge(" + presentAt(old, access) + "...)" }
 
-// presentAt writes a list of what old has at access, which is empty if that is
-// missing or null. A collection is compared by its length: compared itself, one
-// sensitive element would make all of it sensitive.
+// presentAt writes a list that holds what old has at access, or is empty if that is missing or
+// null. For a collection, the length is compared with null. Comparing the collection itself
+// would make the whole result sensitive if one element is.
 func presentAt(old, access string) string {
 	return fmt.Sprintf("[for v in [%s] : v%s if try(length(v%[2]s), v%[2]s, null) != null]", old, access)
 }
 
-// listAt writes the list or set that old has at access as a list, or [] if there
-// is none. reverse is the one function that takes just those and converts no element,
-// so any other value is the engine's error, as it is the rule's when written out.
+// listAt writes the list or set that old has at access as a list, or [] if there is none. It
+// uses reverse, the only function that accepts just lists and sets and converts no element.
+// Any other value makes the engine fail.
 func listAt(old, access string) string {
 	return "reverse(reverse(concat(" + presentAt(old, access) + ", [[]])[0]))"
 }

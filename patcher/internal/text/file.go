@@ -98,8 +98,8 @@ func (f File) position(offset int) hcl.Pos {
 	return hcl.Pos{Byte: len(before), Line: 1 + bytes.Count(before, []byte{'\n'}), Column: 1 + utf8.RuneCount(line)}
 }
 
-// Refusal makes an error that points at no line. It suits text past a limit, since
-// a diagnostic is printed with the line that it points at, however long.
+// Refusal makes an error without a position. Use it for text that is past a limit: an error
+// with a position is printed with its whole line, which may be huge.
 func Refusal(summary, detail string) hcl.Diagnostics {
 	return hcl.Diagnostics{{Severity: hcl.DiagError, Summary: summary, Detail: detail}}
 }

@@ -22,9 +22,9 @@ func LabelCount(kind string) (count int, known bool) {
 	return count, known
 }
 
-// A Document is a configuration file and the places of its top-level blocks.
-// Blocks are parsed one by one, when a rule matches them, so that time and memory
-// follow what is patched and even a single large file is worked on in parallel.
+// A Document is a configuration file and the places of its top-level blocks. A block is parsed
+// only when a rule matches it. So time and memory depend on what is patched, and the blocks of
+// one large file can be patched in parallel.
 type Document struct {
 	File
 	EOL        string // the line end of its first line
@@ -103,8 +103,8 @@ func (d *Document) findNative() hcl.Diagnostics {
 	return nil
 }
 
-// findInCheck finds the data block that a check block may hold. Whatever else is
-// there is the engine's to judge.
+// findInCheck finds the data block that a check block may hold. It ignores anything else, and
+// leaves mistakes there for the engine to report.
 func (d *Document) findInCheck(check *Block) {
 	s := &Scanner{Text: d.text[:check.End-1], At: check.Start + 1}
 	for s.more() {

@@ -81,8 +81,8 @@ func (w *splicer) atLineStarts() bool {
 	return oldAtStart && newAtStart
 }
 
-// keepUpTo copies the old text up to end. The first line end in it ends the change
-// under way, and the next change can start no earlier than the last one.
+// keepUpTo copies the old text up to end. Changes cover whole lines. So the first line end in
+// that text closes the current change, and the next change starts after the last one.
 func (w *splicer) keepUpTo(end int) {
 	start := w.oldAt
 	kept := w.old[start:end]

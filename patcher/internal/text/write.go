@@ -80,9 +80,8 @@ func Enclosed(text string, lineEnds bool) string {
 	}
 }
 
-// Reindent moves the lines of text after the first from one indentation to
-// another, and gives them the line end eol. Heredocs keep every byte, since both
-// are part of their value.
+// Reindent changes the indentation of every line but the first, and ends the lines with eol.
+// It leaves heredocs alone, because their indentation and line ends are part of their value.
 func Reindent(text, from, to, eol string) string {
 	if !strings.Contains(text, "\n") {
 		return text

@@ -107,7 +107,8 @@ func (l *BlockList) Insert(e *Editor, key string, v *Node) error {
 	return e.insertItem(property.Value, offset, "", v)
 }
 
-// Remove takes out one block. With the last go those that it hid in earlier layers.
+// Remove takes out one block. If that was the last one in an override file, it also removes
+// the blocks that the override replaced, which would otherwise take effect again.
 func (l *BlockList) Remove(e *Editor, key string) {
 	if len(l.blocks) == 1 {
 		l.owner.Remove(e, l.name)

@@ -10,9 +10,9 @@ import (
 // block's for_each.
 const ForEachKey = "@for_each"
 
-// A Body is the inside of a block as the engine sees it once override files are
-// merged in. Each file's part is a layer. Under each name, the last layer that has
-// it hides the others. A Body is a [Container].
+// A Body is the inside of a block as the engine sees it, with override files merged in. The
+// part that one file gives is called a layer. If several layers have the same name, the last
+// one wins and hides the others. A Body is a [Container].
 type Body struct {
 	Layers []*Node // the primary file's first
 
@@ -62,7 +62,7 @@ func (b *Body) Keys() []string {
 	return keys.list
 }
 
-// holder returns the layer whose key is in effect, or nil.
+// holder returns the layer that wins for key, or nil if none has it.
 func (b *Body) holder(key string) *Node {
 	for _, layer := range slices.Backward(b.Layers) {
 		if value := layer.Field(key); value != nil && !b.ignores(layer, key, value) {
@@ -184,8 +184,8 @@ func attributesEnd(layer *Node) int {
 	return at
 }
 
-// AppendDynamic adds a dynamic block with one label. It joins the layer that has
-// the blocks which it makes more of, or an override would hide it.
+// AppendDynamic adds a dynamic block with one label. It goes into the layer that has the other
+// blocks of its type. In an earlier layer, an override would hide it.
 func (b *Body) AppendDynamic(e *Editor, v *Node) error {
 	layer := b.holder(v.Labels[0])
 	if layer == nil {
@@ -197,7 +197,8 @@ func (b *Body) AppendDynamic(e *Editor, v *Node) error {
 // TakesOnlyBlocks reports whether the engine accepts no attribute called key.
 func (b *Body) TakesOnlyBlocks(key string) bool { return b.Layers[0].roleOf(key).isBlock() }
 
-// Remove clears every layer, so that nothing hidden shows through.
+// Remove takes key out of every layer. Otherwise a value that an override hid would take
+// effect again.
 func (b *Body) Remove(e *Editor, key string) {
 	if key == ForEachKey && b.dynamic != nil {
 		b.dynamic.removeNamed(e, "for_each")
@@ -218,9 +219,9 @@ func (b *Body) removeExcept(e *Editor, key string, keep *Node) {
 	}
 }
 
-// KeepingIgnoredChanges runs edit on a top-level body. The engines pass over an
-// empty ignore_changes in an override file, so if the edit changes that list, the
-// ones that it hides must go.
+// KeepingIgnoredChanges runs edit on a top-level body. If the edit changes ignore_changes, the
+// lists that it overrides are removed. The engines ignore an empty ignore_changes in an
+// override file, and would fall back to those.
 func (b *Body) KeepingIgnoredChanges(e *Editor, edit func() error) error {
 	const key = "ignore_changes"
 	if len(b.Layers) == 1 {
@@ -240,8 +241,8 @@ func (b *Body) KeepingIgnoredChanges(e *Editor, edit func() error) error {
 	return err
 }
 
-// MayYieldNothing reports whether b is the content of a dynamic block whose for_each
-// may be empty. A for_each that a rule wrote is taken to be as its author wants it.
+// MayYieldNothing reports whether b is the content of a dynamic block whose for_each may be
+// empty. It is false if a rule wrote the for_each.
 func (b *Body) MayYieldNothing() bool {
 	if b == nil || b.dynamic == nil {
 		return false

@@ -59,8 +59,9 @@ func (n *Node) rivals(name string) []*Item {
 	return found
 }
 
-// PinKey makes sure that what is written at p is what the engine finds there. Each
-// computed key that could take its place is rewritten so that the plan fails if it does.
+// PinKey makes sure that the engine finds at p what is written there. A later computed key of
+// the same object, such as (var.name), could turn out to be p's key and win. Each such key is
+// rewritten so that the plan fails in that case.
 func (p *Place) PinKey(e *Editor) {
 	if o, ok := p.In.(object); ok {
 		o.pin(e, p.Key)

@@ -68,7 +68,7 @@ func nativeLeaf(source string, r role) string {
 // quoteTemplate writes a bare template, as JSON holds it, in quotes. The text
 // between its sequences needs escapes there; the sequences must have none.
 func quoteTemplate(template string) string {
-	// One sequence is its own expression, unless it trims, breaks lines or has comments.
+	// A template that is just "${x}" becomes x, unless it has a ~, a line break or a comment.
 	if text.IsBracketed(template, "${", '}') && !strings.ContainsAny(template, "~#\n") && !strings.Contains(template, "//") {
 		return strings.TrimSpace(template[len("${") : len(template)-len("}")])
 	}

@@ -6,9 +6,9 @@ import (
 	"github.com/tapguard/tapguard/patcher/internal/text"
 )
 
-// All operations come down to three edits: an item is replaced, inserted or removed.
-// They follow the layout that they find, and see to the commas and line ends that
-// the syntax needs.
+// Every operation is made of three edits: an item is replaced, inserted or removed. Each edit
+// follows the layout around it, and adds or removes the commas and line ends that the syntax
+// needs.
 
 func (e *Editor) replaceItem(n *Node, it *Item, v *Node) error {
 	old := it.Value.Source()
@@ -96,7 +96,7 @@ func (e *Editor) layOutLast(n *Node, it *Item) string {
 	return indent
 }
 
-// separate sees to the comma between a new last item and the one before it.
+// separate puts a comma between a new last item and the one before it, if one is needed.
 func (e *Editor) separate(n *Node, previous, it *Item) {
 	if previous.comma.text != "" {
 		it.comma = e.span(",") // the list ends in a comma, and goes on doing so
@@ -207,7 +207,8 @@ func (n *Node) keyText(i int, name string, v *Node) string {
 	case n.shape == objectShape && n.role != references:
 		name = text.ObjectKey(name)
 	}
-	// Line up with the equals sign above where that takes no change to its line.
+	// Align the equals sign with the one above, if that can be done without changing the line
+	// above.
 	if i > 0 && n.startsLine(i) && n.startsLine(i-1) && !strings.Contains(n.items[i-1].Value.text, "\n") {
 		if width := strings.Index(n.items[i-1].key.text, " = "); width > len(name) {
 			name += strings.Repeat(" ", width-len(name))

@@ -46,8 +46,8 @@ var (
 	ErrNeedsBody       = Fail("Block body required", "the path leads to a block, so write value { … } and not value = ….")
 )
 
-// Suggestion returns a sentence that names the candidate which name is most likely
-// a slip for, or "" if there is none.
+// Suggestion returns a sentence such as ` Did you mean "source"?` if name looks like a
+// misspelling of a candidate, and otherwise "".
 func Suggestion(name string, candidates []string) string {
 	const longest = 100 // the comparison is quadratic
 	best, nearest := "", min(len(name)/4+2, 4)

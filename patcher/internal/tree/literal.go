@@ -97,8 +97,8 @@ func (n *Node) needsEngine() bool {
 	return slices.ContainsFunc(n.items, func(it *Item) bool { return it.Value.needsEngine() })
 }
 
-// IsData reports whether n says no more than JSON can: it is written out
-// throughout, and no object in it repeats a key.
+// IsData reports whether n can be written as plain JSON: every part of it is written out, and
+// no object in it repeats a key.
 func (n *Node) IsData() bool {
 	if n.IsLeaf() {
 		_, isText := n.Text()
@@ -143,8 +143,8 @@ func (n *Node) MayHideObject() bool {
 	}
 }
 
-// Spelling is the same for references that differ in spacing or in the quotes
-// that old configurations put around them.
+// Spelling returns the text of a reference in a form that can be compared. It has no spaces,
+// and none of the quotes that old configurations put around references.
 func (n *Node) Spelling() string {
 	spelt := n.Native()
 	if v, ok := n.scalar(); ok && v.Type() == cty.String {

@@ -10,8 +10,8 @@ type link struct {
 
 func (l link) position() int { return l.holder.position(l.item) }
 
-// A nested block is known by the way to it from the enclosing body. In native
-// syntax that is one link; JSON adds one for each label and array.
+// A nested is a nested block, given as the links that lead to it from the enclosing body. In
+// native syntax that is one link. JSON has one more for each label and each array.
 type nested struct {
 	way     []link
 	label   string

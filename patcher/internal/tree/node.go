@@ -21,9 +21,9 @@ const (
 	bodyShape // of a block in native syntax; in JSON a body is an object
 )
 
-// A Node is an expression or a block's body, in either syntax. It starts as one
-// span. When a path leads into it, it is opened: cut into spans that still add up
-// to the same text, so that an edit replaces some and cannot disturb the others.
+// A Node is an expression or a block's body, in either syntax. It starts as one span of text.
+// When a path leads into it, it is opened: cut into smaller spans that together give the same
+// text. An edit then replaces some spans, and leaves the others untouched.
 type Node struct {
 	IsBody bool
 	Labels []string // of the block that a body is, or is to become

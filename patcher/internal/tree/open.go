@@ -20,7 +20,8 @@ func (n *Node) Parse() hcl.Diagnostics {
 	case n.json:
 		n.expr, diags = json.ParseExpression([]byte(n.text), "")
 	case n.IsBody:
-		// A block type of one letter, at offset -1, makes a file of the body.
+		// The parser takes only whole files. A one-letter block type in front makes a file of the
+		// body, and starting at offset -1 keeps the body's offsets as they are.
 		var file *hcl.File
 		file, diags = hclsyntax.ParseConfig([]byte("_"+n.text), "", hcl.Pos{Byte: -1, Line: 1})
 		if top, ok := file.Body.(*hclsyntax.Body); ok && len(top.Blocks) > 0 {
@@ -128,7 +129,8 @@ func (n *Node) bodyParts() []part {
 	return parts
 }
 
-// cut shares out the text around the parts, which the parser says nothing about.
+// cut assigns the text between the parts, such as comments and commas, to the items. The
+// parser does not report that text.
 func (n *Node) cut(bracket int, parts []part) {
 	s := &text.Scanner{Text: n.text, At: bracket + 1}
 	s.SkipRestOfLine()

@@ -60,9 +60,9 @@ func (p *Place) resolve(path Path, endsInKey bool) ([]*Place, error) {
 	return places, nil
 }
 
-// enter returns what p is to the segment that follows. JSON does not tell a
-// block from an object, so there the segment decides: an index that is not one of
-// the object's keys takes it for a block, as does a filter on one of its own keys.
+// enter returns the container in which the next segment is looked up. JSON does not tell a
+// block from an object, so there the segment decides. The object counts as a block if the
+// segment is an index that is not one of its keys, or a filter on one of its keys.
 func (p *Place) enter(next Segment, isKey bool) Container {
 	owner := p.schemaOwner()
 	if owner == nil {

@@ -8,8 +8,8 @@ import (
 
 const notFound = "Path not found"
 
-// Reached returns why p is not the end of its path, or nil if it is. Nothing need
-// be there, unless a filter was to find it.
+// Reached returns nil if the whole path could be followed, and otherwise the reason. The last
+// element may be missing, unless a filter was meant to find it.
 func (p *Place) Reached() error {
 	switch {
 	case !p.Exists() && (len(p.Rest) > 0 || p.Segment.Filters):

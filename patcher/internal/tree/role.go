@@ -2,10 +2,9 @@ package tree
 
 import "slices"
 
-// A role is what the engine makes of the text at some position. Most positions
-// are up to a provider's schema, which is not known here, and have none. The
-// others are named after the block that they are the body of, or hold one of the
-// two kinds of value below.
+// A role says how the engine reads the text at some position. Most positions have no role,
+// because a provider's schema decides there. The body of one of the engine's own blocks has
+// that block's name as its role. Two more roles, below, are for values.
 type role string
 
 const (

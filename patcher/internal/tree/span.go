@@ -7,8 +7,8 @@ import (
 	"github.com/tapguard/tapguard/patcher/internal/text"
 )
 
-// A span is a run of text that remembers where it came from: the file at offset
-// at, or else the author by. An empty span with an author marks a removal.
+// A span is a run of text that knows where it came from. Text from the file has its offset in
+// at, and text from a rule has its author in by. An empty span with an author marks a removal.
 type span struct {
 	text string
 	at   int
@@ -56,8 +56,9 @@ func (n *Node) walk(visit func(span)) {
 	n.tail.walk(visit)
 }
 
-// Edits returns what became of b, whose body n is. The spans of the file are still
-// in their order, so whatever lay between two of them has been replaced.
+// Edits returns the edits that turn block b into n. The spans that came from the file are
+// still in their original order. So a gap between the offsets of two of them is text that was
+// replaced.
 func (n *Node) Edits(b *text.Block) []text.Edit {
 	c := editCollector{at: b.Start}
 	n.walk(c.add)
