@@ -153,14 +153,14 @@ func TestTemplatesForceBlocksOnlyWhereTheyReadAValue(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite()
-			s.deploy(t, guard.ID{Name: "web"}, "oci://r.example/web:1", definition("web", "", c.inComponent, cmp.Or(c.inChart, mapsAll)))
+			s.deploy(t, fact.ID{Name: "web"}, "oci://r.example/web:1", definition("web", "", c.inComponent, cmp.Or(c.inChart, mapsAll)))
 			files := s.sources["oci://r.example/web:1"].Files.ByName
-			files["values.yaml"] = guard.File{Text: []byte("{app: {a: 0, b: 0}, other: 0}")}
-			files[c.file] = guard.File{Text: []byte(c.text)}
+			files["values.yaml"] = fact.File{Text: []byte("{app: {a: 0, b: 0}, other: 0}")}
+			files[c.file] = fact.File{Text: []byte(c.text)}
 			if strings.Contains(c.file, "values") {
-				files["values.yaml"] = guard.File{Text: []byte("{app: {a: 0}, other: 0}")}
+				files["values.yaml"] = fact.File{Text: []byte("{app: {a: 0}, other: 0}")}
 			}
-			s.setValues(t, guard.Release{Namespace: "web", Name: "h"}, map[string]any{"a": 1, "b": 0})
+			s.setValues(t, fact.Release{Namespace: "web", Name: "h"}, map[string]any{"a": 1, "b": 0})
 
 			in, err := s.input(t, `packages: [{name: web, repository: r.example/web, ref: "1", overrides: {c: {h: {values: [{path: a, value: 1}]}}}}]`, "")
 			must(t, err)
@@ -179,7 +179,7 @@ func TestOnlyWhatCanBeMendedIsAWarning(t *testing.T) {
 	const takes = "variables: [{name: TOKEN, path: token}, {name: DOMAIN, path: domain}],"
 	const text = `packages: [{name: web, repository: r.example/web, ref: "1", timeout: 5m, wait: true}]`
 	const config = "{retries: 2, options: {log_level: debug}, variables: {gone: {x: y}}, shared: {unused: x, domain: %s}}"
-	release := guard.Release{Namespace: "web", Name: "h"}
+	release := fact.Release{Namespace: "web", Name: "h"}
 	for name, c := range map[string]struct{ domain, problem, want string }{
 		"a correct adoption":     {domain: "a.example"},
 		"a lost domain":          {domain: "b.example", want: "uds_package.web would still change release web/h: change domain"},
@@ -187,10 +187,10 @@ func TestOnlyWhatCanBeMendedIsAWarning(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite()
-			s.deploy(t, guard.ID{Name: "web"}, "oci://r.example/web:1", definition("web", "", setsToken, takes))
+			s.deploy(t, fact.ID{Name: "web"}, "oci://r.example/web:1", definition("web", "", setsToken, takes))
 			s.setValues(t, release, map[string]any{"token": "t", "domain": "a.example"})
 			if c.problem != "" {
-				s.releases[release] = guard.LiveRelease{Problem: c.problem}
+				s.releases[release] = fact.LiveRelease{Problem: c.problem}
 			}
 			in, err := s.input(t, text, fmt.Sprintf(config, c.domain))
 			must(t, err)

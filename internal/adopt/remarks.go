@@ -30,7 +30,7 @@ func appendNew(lines []string, line string) []string {
 }
 
 // addVerdict adds what the guards made of a deployment's resource.
-func (r *remarks) addVerdict(d *deployment, v verdict) {
+func (r *remarks) addVerdict(d *deployment, v trialResult) {
 	for _, change := range v.changes {
 		r.changes = true
 		r.warn("%s", change)
