@@ -137,7 +137,13 @@ func (in Input) joinAll(ctx context.Context, only []string) (map[*bundle.Package
 	entries := map[fact.ID]*bundle.Package{}
 	for i := range in.Bundle.Packages {
 		entry := &in.Bundle.Packages[i]
+		// A package that is not adopted is identified too: others may have to wait for its resource.
+		err := in.identify(ctx, entry)
 		if len(only) > 0 && !slices.Contains(only, entry.Name) {
+			continue
+		}
+		if err != nil {
+			errs = append(errs, err)
 			continue
 		}
 		if first, seen := entries[idOf(entry)]; seen {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -28,7 +29,20 @@ type deployment struct {
 }
 
 func idOf(entry *bundle.Package) fact.ID {
-	return fact.ID{Namespace: entry.Namespace, Name: entry.Name}
+	return fact.ID{Namespace: entry.Namespace, Name: cmp.Or(entry.DeployedAs, entry.Name)}
+}
+
+// identify finds the name under which an entry of an HCL bundle was deployed. Only its source has that.
+func (in Input) identify(ctx context.Context, entry *bundle.Package) error {
+	if entry.Source == "" {
+		return nil
+	}
+	holds, _, err := in.readSource(ctx, entry, in.Cluster.Architecture())
+	if err != nil {
+		return entry.SourceField().Errorf("%w", err)
+	}
+	entry.DeployedAs = holds.Package.Metadata.Name
+	return nil
 }
 
 func (d *deployment) definition() *v1alpha1.ZarfPackage { return d.holds.Package }
@@ -136,11 +150,11 @@ func (c Cluster) record(id fact.ID) (*fact.Record, error) {
 var providerPath = regexp.MustCompile(`^[\w./-]+\.tar(\.zst)?$`)
 
 func (in Input) sourceOf(entry *bundle.Package, architecture string) (string, error) {
-	if entry.Repository != "" {
-		return entry.Reference(), nil
+	if reference := entry.Reference(); reference != "" {
+		return reference, nil
 	}
 	path := entry.Archive(architecture)
-	if !filepath.IsAbs(entry.Path) {
+	if !filepath.IsAbs(cmp.Or(entry.Source, entry.Path)) {
 		path = relativeTo(in.Directory.Path, path)
 	}
 	return path, checkSource(path)
@@ -205,8 +219,13 @@ func (in Input) checkArchitecture(d *deployment) error {
 func (d *deployment) checkComponents() error {
 	var errs []error
 	for i, name := range d.entry.OptionalComponents {
-		if !slices.Contains(d.deployed(), name) {
-			errs = append(errs, d.entry.Field.Key("optionalComponents").Index(i).Errorf("the cluster runs %s without a component %q", d.id, name))
+		// Zarf takes each for a pattern, and one that starts with a dash leaves components out.
+		matches := func(component string) bool {
+			matched, _ := path.Match(strings.TrimSpace(name), component) // a malformed pattern matches nothing
+			return matched
+		}
+		if !strings.HasPrefix(name, "-") && !slices.ContainsFunc(d.deployed(), matches) {
+			errs = append(errs, d.entry.ComponentsField().Index(i).Errorf("the cluster runs %s without a component %q", d.id, name))
 		}
 	}
 	for _, overrides := range d.entry.Charts() {

@@ -12,11 +12,31 @@ import (
 
 // follow makes later packages come after the one at the address, and take its exports from there.
 func (t *translator) follow(entry *bundle.Package, address string) {
-	t.previous = address
+	t.addresses[entry] = address
 	t.export(entry, func(name string) string {
 		code := fmt.Sprintf("%s.set_variables[%s]", address, quote(strings.ToLower(name)))
 		return t.marks.add(mark{export: code})
 	})
+}
+
+// dependencies returns the resources that an entry waits for. In place
+// of an entry that has no resource, it takes those that that entry waits for.
+func (t *translator) dependencies(entry *bundle.Package) []string {
+	var addresses []string
+	seen := map[*bundle.Package]bool{}
+	for queue := slices.Clone(entry.After); len(queue) > 0; queue = queue[1:] {
+		earlier := queue[0]
+		if seen[earlier] {
+			continue
+		}
+		seen[earlier] = true
+		if address, ok := t.addresses[earlier]; ok {
+			addresses = append(addresses, address)
+		} else {
+			queue = append(queue, earlier.After...)
+		}
+	}
+	return addresses
 }
 
 // pass goes past a package that is not being translated. It may be in state from an earlier adoption.

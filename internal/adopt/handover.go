@@ -27,6 +27,9 @@ func Handover(ctx context.Context, in Input, alias fact.ID, source string) (*Scr
 	if in.Bundle == nil {
 		in.Bundle = &bundle.Bundle{Packages: []bundle.Package{*entry}}
 	}
+	if bundle.IsHCL(in.Bundle.Field.String()) {
+		return nil, fmt.Errorf("%s deploys no package under an alias: only a bundle in YAML can", in.Bundle.Field)
+	}
 	position := slices.IndexFunc(in.Bundle.Packages, func(p bundle.Package) bool { return idOf(&p) == alias })
 	if position < 0 {
 		return nil, fmt.Errorf("%s has no package %q", in.Bundle.Field, alias)

@@ -45,8 +45,8 @@ func (t *translator) listLeftovers(whole bool) {
 			t.note("%s is not carried over: the bundle has no such package", config.Field.Key("variables").Key(name))
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(config.Shared)) {
-		if where := config.Field.Key("shared").Key(name).String(); !t.used[where] {
+	for _, where := range t.Settings.Shared() {
+		if !t.used[where] {
 			t.note(unused, where)
 		}
 	}

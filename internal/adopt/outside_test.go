@@ -21,11 +21,11 @@ import (
 )
 
 var (
-	bundleName = regexp.MustCompile(`^uds-bundle\.ya?ml$`)
+	bundleName = regexp.MustCompile(`^(uds-bundle\.ya?ml|bundle\.uds\.hcl)$`)
 	namesField = regexp.MustCompile(`^\S+:\d+: `)
 )
 
-// TestPublicBundles converts every uds-bundle.yaml below $TAPGUARD_BUNDLES, with the uds-config.yaml beside it.
+// TestPublicBundles converts every uds-bundle.yaml and bundle.uds.hcl below $TAPGUARD_BUNDLES, with the configuration beside it.
 // It contacts no registry: each package, its record and its releases are made up to fit the bundle.
 // If $TAPGUARD_BUNDLES_OUT names a directory, the configurations go there, for an engine to validate.
 func TestPublicBundles(t *testing.T) {
@@ -66,32 +66,53 @@ func TestPublicBundles(t *testing.T) {
 	}
 }
 
-func convert(t *testing.T, dir, name string) (*Adoption, error) {
+func read(dir, name string) (*bundle.Bundle, bundle.Settings, error) {
+	beside := func(name string) string {
+		if _, err := os.Stat(filepath.Join(dir, name)); err != nil {
+			return ""
+		}
+		return name
+	}
+	if bundle.IsHCL(name) {
+		return bundle.ReadHCL(bundle.HCLDeployment{Dir: dir, Bundle: name, Config: beside("config.uds.hcl"), Architecture: "amd64"})
+	}
+
+	settings := bundle.Settings{Dir: dir}
+	if configName := beside("uds-config.yaml"); configName != "" {
+		config, err := bundle.ReadConfig(dir, configName)
+		if err != nil {
+			return nil, settings, err
+		}
+		settings.Config = *config
+	}
 	b, err := bundle.Read(dir, name)
+	return b, settings, err
+}
+
+func convert(t *testing.T, dir, name string) (*Adoption, error) {
+	b, settings, err := read(dir, name)
 	if err != nil {
 		return nil, err
 	}
-	config := &bundle.Config{}
-	if _, err := os.Stat(filepath.Join(dir, "uds-config.yaml")); err == nil {
-		config, err = bundle.ReadConfig(dir, "uds-config.yaml")
-		if err != nil {
-			return nil, err
-		}
-	}
 
 	s := newSite()
-	in := s.inputOf(dir, b, config)
+	in := s.inputOf(dir, b, settings)
 	architecture := cmp.Or(b.Metadata.Architecture, "amd64")
 	for i := range b.Packages {
 		entry := &b.Packages[i]
 		source, _ := in.sourceOf(entry, architecture)
 		s.deploy(t, idOf(entry), source, fittingDefinition(t, entry, architecture))
+		if entry.Source != "" {
+			values, _ := settings.Values(entry, nil)
+			s.sources[source].Files.ByName["values.yaml"] = fact.File{}
+			s.setValues(t, fact.Release{Namespace: cmp.Or(entry.Namespace, entry.Name), Name: "all"}, values)
+		}
 		for _, chart := range entry.Charts() {
 			values, _ := chart.Resolve(in.Settings.Variables(entry, nil), nil)
 			s.setValues(t, fact.Release{Namespace: cmp.Or(entry.Namespace, entry.Name), Name: chart.Component + "-" + chart.Name}, values)
 		}
 	}
-	return Bundle(t.Context(), s.inputOf(dir, b, config), nil)
+	return Bundle(t.Context(), s.inputOf(dir, b, settings), nil)
 }
 
 // fittingDefinition returns a zarf.yaml with the components and the charts that an entry names.
@@ -107,6 +128,10 @@ func fittingDefinition(t *testing.T, entry *bundle.Package, architecture string)
 			c.Charts = append(c.Charts, v1alpha1.ZarfChart{Name: chart, Namespace: entry.Name, ReleaseName: strings.Join([]string{name, chart}, "-")})
 		}
 		pkg.Components = append(pkg.Components, c)
+	}
+	if entry.Source != "" {
+		mapsAll := v1alpha1.ZarfChart{Name: "all", Namespace: entry.Name, Values: []v1alpha1.ZarfChartValue{{SourcePath: ".", TargetPath: "."}}}
+		pkg.Components = append(pkg.Components, v1alpha1.ZarfComponent{Name: "all", Required: new(true), Charts: []v1alpha1.ZarfChart{mapsAll}})
 	}
 	text, err := json.Marshal(pkg)
 	must(t, err)

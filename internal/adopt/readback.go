@@ -16,6 +16,7 @@ func readBack(r *resource) (cty.Value, error) {
 		Variables: map[string]cty.Value{resourceType: cty.DynamicVal},
 		Functions: map[string]function.Function{
 			"jsonencode": stdlib.JSONEncodeFunc,
+			"tostring":   stdlib.MakeToFunc(cty.String),
 			"tonumber":   stdlib.MakeToFunc(cty.Number),
 			"tobool":     stdlib.MakeToFunc(cty.Bool),
 		},

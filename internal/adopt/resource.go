@@ -14,7 +14,7 @@ type resource struct {
 	importID string // empty for one that is to be created
 
 	source, architecture, namespace string
-	dependsOn                       string
+	dependsOn                       []string
 	signature                       signature
 	timeout                         string
 	vars                            []setting
@@ -64,7 +64,7 @@ func (r *resource) writeBody(w *writer) {
 	r.signature.write(w)
 
 	writeBoth(w, "vars", r.vars, pairs("name"))
-	writeBoth(w, "values", r.values, func(settings []setting) any { return nest(settings) })
+	writeBoth(w, "values", r.values, func(settings []setting) any { return typeNulls(nest(settings)) })
 	for _, c := range r.components {
 		c.write(w)
 	}
@@ -77,9 +77,13 @@ func (r *resource) writeBody(w *writer) {
 		w.paragraph()
 		w.attribute("timeouts", map[string]any{"create": r.timeout, "update": r.timeout})
 	}
-	if r.dependsOn != "" {
+	if len(r.dependsOn) > 0 {
+		var addresses []any
+		for _, address := range r.dependsOn {
+			addresses = append(addresses, expression{code: address})
+		}
 		w.paragraph()
-		w.attribute("depends_on", []any{expression{code: r.dependsOn}})
+		w.attribute("depends_on", addresses)
 	}
 }
 

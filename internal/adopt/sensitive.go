@@ -53,6 +53,7 @@ func (s secrecy) addDeclared(pkg *v1alpha1.ZarfPackage) {
 }
 
 // addUses adds the variables that the bundle marks sensitive, reads from a file, or puts where a secret goes.
+// Values that cannot be worked out are reported later, if their package is adopted.
 func (s secrecy) addUses(entry *bundle.Package, settings bundle.Settings) {
 	var probes marks
 	probe := func(name string, v bundle.Variable) (string, bool) {
@@ -65,10 +66,11 @@ func (s secrecy) addUses(entry *bundle.Package, settings bundle.Settings) {
 				s.names[strings.ToUpper(v.Name)] = true
 			}
 		}
-		// An override that fails is reported when its package is translated.
 		values, _ := chart.Resolve(variables, probe)
 		s.addProbed(probes, nil, values)
 	}
+	values, _ := settings.Values(entry, probe)
+	s.addProbed(probes, nil, values)
 }
 
 // addProbed adds each variable whose probe has ended up at a path that looks secret.

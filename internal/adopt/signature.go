@@ -18,11 +18,16 @@ func (t *translator) signature(d *deployment) signature {
 		return signature{attributes: map[string]any{"public_key": d.entry.PublicKey}}
 	}
 	if d.entry.Keyless != nil {
+		if d.entry.Keyless.IgnoreSCT {
+			t.warn("%s has insecure_ignore_sct, which the provider lacks; if its signature then fails, give it another or set verify = false", d.entry.Field)
+		}
 		return signature{attributes: map[string]any{"keyless": keyless(d.entry.Keyless)}}
 	}
 
 	signed, known := isSigned(d.holds)
 	switch {
+	case d.entry.Unverified:
+		return verify(false, "The bundle turns verification off.")
 	case !known:
 		return verify(true, "Whether the package is signed could not be read. If it is, add its public_key or keyless identity. If not, set verify = false.")
 	case signed:

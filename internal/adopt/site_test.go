@@ -109,13 +109,13 @@ func (s *site) input(t *testing.T, bundleText, configText string) (Input, error)
 	if err := errors.Join(bundleErr, configErr); err != nil {
 		return Input{}, err
 	}
-	return s.inputOf(dir, b, config), nil
+	return s.inputOf(dir, b, bundle.Settings{Config: *config, Dir: dir}), nil
 }
 
-func (s *site) inputOf(dir string, b *bundle.Bundle, config *bundle.Config) Input {
+func (s *site) inputOf(dir string, b *bundle.Bundle, settings bundle.Settings) Input {
 	return Input{
 		Bundle:    b,
-		Settings:  bundle.Settings{Config: *config, Dir: dir},
+		Settings:  settings,
 		Directory: Directory{Path: dir, Declares: func(string) bool { return false }},
 		Cluster:   Cluster{Context: "site", UID: "uid", Records: s.records},
 		Reader:    s,

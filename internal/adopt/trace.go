@@ -27,8 +27,10 @@ func (t *tracer) markFor(name string, v bundle.Variable) (string, bool) {
 	}
 	text, isText := v.Value.(string)
 	// UDS CLI hides what it gets from the environment, too.
-	declared := t.secrets.names[name] || v.Origin == bundle.Environment
-	likely := isSecretVariable(name) && canBeSecret(v.Value) || secretText.MatchString(text)
+	declared := t.secrets.names[name] || v.Sensitive || v.Origin == bundle.Environment
+	// Inside a list, a name such as TOLERATIONS_KEY is that of an ordinary field.
+	named := isSecretVariable(name) && !v.InList || isSecretPath(v.Path...)
+	likely := named && canBeSecret(v.Value) || secretText.MatchString(text)
 	forAll := slices.Contains([]bundle.Origin{bundle.Shared, bundle.Environment, bundle.SetForAll}, v.Origin)
 
 	in := input{wanted: identifier(t.resource.name, name), value: v.Text(), secret: declared || likely}
@@ -40,7 +42,7 @@ func (t *tracer) markFor(name string, v bundle.Variable) (string, bool) {
 		in.secret = true
 		in.description += fmt.Sprintf(" It may be a secret to package %s, which could not be read.", t.secrets.unread)
 	}
-	if in.secret || t.useLocals && v.Origin == bundle.Shared && isText {
+	if in.secret || t.useLocals && v.Origin == bundle.Shared && isText && !v.InList {
 		return t.marks.add(mark{input: &in}), true
 	}
 	return "", false

@@ -26,15 +26,16 @@ type translator struct {
 	secrets   secrecy
 	marks     marks
 
-	exports  []bundle.Exports // of the packages so far
-	previous string           // the address of the last of them that has one
-	used     map[string]bool  // the settings that some package took, by Variable.Where
+	exports   []bundle.Exports           // of the packages so far
+	addresses map[*bundle.Package]string // of those of them that have a resource
+	used      map[string]bool            // the settings that some package took, by Variable.Where
 
 	remarks
 }
 
 func newTranslator(in Input, secrets secrecy) *translator {
 	t := &translator{Input: in, names: newNamer(in.Directory.Declares), secrets: secrets, used: map[string]bool{}}
+	t.addresses = map[*bundle.Package]string{}
 	for _, address := range in.Directory.Managed {
 		block, _, _ := strings.Cut(address, "[")
 		t.names.taken[block] = true
@@ -49,7 +50,7 @@ func (t *translator) translate(d *deployment, trial trial) (*resource, error) {
 		source:       d.source,
 		architecture: d.architecture,
 		namespace:    d.id.Namespace,
-		dependsOn:    t.previous,
+		dependsOn:    t.dependencies(d.entry),
 	}
 	if trial.imports {
 		r.importID = d.id.String()
@@ -63,20 +64,25 @@ func (t *translator) translate(d *deployment, trial trial) (*resource, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.vars = tracer.vars(d)
-	if tracer.obstacle != nil {
-		return nil, tracer.obstacle
+	r.vars, err = tracer.vars(d)
+	if err != nil {
+		return nil, err
 	}
 	r.signature = t.signature(d)
 	r.timeout = t.timeout(d.entry)
 
-	r, verdict, err := chooseForm(*r, d, charts, trial)
+	var result trialResult
+	if d.entry.Source != "" {
+		r, result, err = t.withValuesFiles(*r, d, trial)
+	} else {
+		r, result, err = chooseForm(*r, d, charts, trial)
+	}
 	if err != nil {
 		return nil, err
 	}
 	t.warnOfMismatches(d)
 	t.noteIfSlow(r)
-	t.addVerdict(d, verdict)
+	t.addVerdict(d, result)
 	return r, nil
 }
 
@@ -141,7 +147,7 @@ var initSetting = regexp.MustCompile(`^INIT_(REGISTRY|GIT|ARTIFACT|STORAGE)_`)
 
 // vars returns the package's Zarf variables. UDS CLI gives every variable to every package. Here one gets those that
 // it takes or exports, and those that were set for it alone and that no override explains.
-func (t *tracer) vars(d *deployment) []setting {
+func (t *tracer) vars(d *deployment) ([]setting, error) {
 	var forOverrides []string
 	for _, overrides := range d.entry.Charts() {
 		forOverrides = append(forOverrides, overrides.Names()...)
@@ -160,11 +166,14 @@ func (t *tracer) vars(d *deployment) []setting {
 		if !unexplained && !d.exports(name) && !d.holds.Takes(name) {
 			continue
 		}
+		if v.Conflict != nil {
+			return nil, v.Conflict
+		}
 		t.use(name)
 		t.checkFileVariable(d, name)
 		vars = append(vars, setting{[]string{name}, t.text(name)})
 	}
-	return vars
+	return vars, t.obstacle
 }
 
 // use notes that the package takes a variable, if that is set.

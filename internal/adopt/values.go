@@ -52,7 +52,7 @@ func packageValues(charts []chartValues) ([]setting, bool) {
 	for _, c := range charts {
 		for _, s := range flatten(c.values, everyMap) {
 			path, ok := sourcePath(c.chart, s.path)
-			if !ok || anyLeaf(s.value, isNull) {
+			if !ok {
 				return nil, false
 			}
 			overlaps := func(other setting) bool { return overlap(path, other.path) }
@@ -68,8 +68,27 @@ func packageValues(charts []chartValues) ([]setting, bool) {
 	return settings, true
 }
 
-// isNull finds a null, which has no type for a dynamic attribute to keep in state.
-func isNull(value any) bool { return value == nil }
+// typeNulls returns a value with a type for each null. Without one, the provider cannot keep the null in state.
+func typeNulls(value any) any {
+	switch v := value.(type) {
+	case nil:
+		return call{"tostring", nil}
+	case map[string]any:
+		typed := map[string]any{}
+		for key, member := range v {
+			typed[key] = typeNulls(member)
+		}
+		return typed
+	case []any:
+		typed := make([]any, len(v))
+		for i, element := range v {
+			typed[i] = typeNulls(element)
+		}
+		return typed
+	default:
+		return value
+	}
+}
 
 // sourcePath returns the package value that sets a chart's value. Of several mappings Zarf applies the last one last.
 func sourcePath(chart v1alpha1.ZarfChart, path []string) ([]string, bool) {

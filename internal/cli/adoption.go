@@ -10,7 +10,7 @@ import (
 
 func guardAdopt(flags *flag.FlagSet) action {
 	var command run.GuardAdopt
-	deployedFlags(flags, &command.Deployed, "the bundle's `FILE` (default: uds-bundle.yaml)")
+	deployedFlags(flags, &command.Deployed, "the bundle's `FILE` (default: uds-bundle.yaml, or else bundle.uds.hcl)")
 	flags.Func("packages", "adopt only these `NAME,...`", func(names string) error {
 		command.Packages = append(command.Packages, strings.Fields(strings.ReplaceAll(names, ",", " "))...)
 		return nil
@@ -41,7 +41,7 @@ func guardHandover(flags *flag.FlagSet) action {
 
 func deployedFlags(flags *flag.FlagSet, deployed *run.Deployed, bundleUsage string) {
 	flags.StringVar(&deployed.Bundle, "bundle", "", bundleUsage)
-	flags.StringVar(&deployed.Config, "config", "", "the `FILE` that it was deployed with (default: the uds-config.yaml that UDS CLI would find)")
+	flags.StringVar(&deployed.Config, "config", "", "the `FILE` that it was deployed with (default for a YAML bundle: the uds-config.yaml that UDS CLI would find)")
 	flags.Func("set", "a `[PACKAGE.]NAME=VALUE` that it was deployed with; one for each variable", func(setting string) error {
 		deployed.Set = append(deployed.Set, setting)
 		return nil

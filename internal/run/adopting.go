@@ -12,6 +12,7 @@ import (
 	"github.com/tapguard/tapguard/internal/fact"
 	"github.com/tapguard/tapguard/internal/report"
 	"github.com/tapguard/tapguard/internal/survey"
+	"github.com/tapguard/tapguard/internal/zarf"
 )
 
 // Deployed is how a bundle was deployed: what "tf guard adopt" and "tf guard handover" both start from.
@@ -22,9 +23,12 @@ type Deployed struct {
 }
 
 // readBundle reads the bundle, if one is named, and all that set its variables.
-func (c *Context) readBundle(d Deployed) (*bundle.Bundle, bundle.Settings, error) {
+func (c *Context) readBundle(d Deployed, architecture string) (*bundle.Bundle, bundle.Settings, error) {
 	if d.Bundle == "" {
 		return nil, bundle.Settings{}, nil
+	}
+	if bundle.IsHCL(d.Bundle) {
+		return bundle.ReadHCL(bundle.HCLDeployment{Dir: c.Dir.Path, Bundle: d.Bundle, Config: d.Config, Set: d.Set, Architecture: architecture})
 	}
 	settings := bundle.Settings{Environ: c.Env, Set: d.Set, Dir: c.Dir.Path}
 	b, bundleErr := bundle.Read(c.Dir.Path, d.Bundle)
@@ -43,6 +47,15 @@ func (c *Context) readBundle(d Deployed) (*bundle.Bundle, bundle.Settings, error
 	return b, settings, errors.Join(bundleErr, err)
 }
 
+// defaultBundle returns the bundle in the directory. If there is one of each format, that is the YAML one.
+func (c *Context) defaultBundle() string {
+	const inYAML, inHCL = "uds-bundle.yaml", "bundle.uds.hcl"
+	if exists(c.Dir.Abs(inHCL)) && !exists(c.Dir.Abs(inYAML)) {
+		return inHCL
+	}
+	return inYAML
+}
+
 // defaultUDSConfig returns the file that UDS CLI would read, if any.
 func (c *Context) defaultUDSConfig() string {
 	if name := c.Env.Get("UDS_CONFIG"); name != "" {
@@ -58,9 +71,11 @@ func (c *Context) defaultUDSConfig() string {
 	return ""
 }
 
-// adoptionInput reads the files, the directory's state and the cluster's records.
+// adoptionInput reads the cluster's records, the files, and the directory's state.
 func (c *Context) adoptionInput(ctx context.Context, d Deployed) (adopt.Input, error) {
-	b, settings, err := c.readBundle(d)
+	// A bundle in HCL can depend on the cluster's architecture. A mistake in a file is still reported first.
+	client, cluster, clusterErr := c.adoptedCluster(ctx)
+	b, settings, err := c.readBundle(d, cluster.Architecture())
 	if err != nil {
 		return adopt.Input{}, err
 	}
@@ -68,21 +83,28 @@ func (c *Context) adoptionInput(ctx context.Context, d Deployed) (adopt.Input, e
 	if err != nil {
 		return adopt.Input{}, err
 	}
-	client, err := c.openCluster()
-	if err != nil {
-		return adopt.Input{}, fmt.Errorf("the cluster cannot be read: %w", err)
-	}
-	view := client.Read(ctx)
-	if !view.Listed || view.UID == "" {
-		return adopt.Input{}, fmt.Errorf("the cluster cannot be read: %s", view.Problem)
+	if clusterErr != nil {
+		return adopt.Input{}, fmt.Errorf("the cluster cannot be read: %w", clusterErr)
 	}
 	return adopt.Input{
 		Bundle:    b,
 		Settings:  settings,
 		Directory: directory,
-		Cluster:   adopt.Cluster{Context: client.Context, UID: view.UID, Records: view.Records},
+		Cluster:   cluster,
 		Reader:    survey.NewLookup(c.Config, c.Env.Get, client, settings.Insecure()),
 	}, nil
+}
+
+func (c *Context) adoptedCluster(ctx context.Context) (*zarf.Client, adopt.Cluster, error) {
+	client, err := c.openCluster()
+	if err != nil {
+		return nil, adopt.Cluster{}, err
+	}
+	view := client.Read(ctx)
+	if !view.Listed || view.UID == "" {
+		return nil, adopt.Cluster{}, errors.New(view.Problem)
+	}
+	return client, adopt.Cluster{Context: client.Context, UID: view.UID, Records: view.Records}, nil
 }
 
 func (c *Context) adoptingDirectory(engineArgs []string) (adopt.Directory, error) {

@@ -60,7 +60,7 @@ func (g GuardAdopt) adopt(ctx context.Context, c *Context) (*adopt.Adoption, []s
 	if err := adopt.CheckVacant(c.Dir.Path); err != nil {
 		return nil, nil, err
 	}
-	g.Bundle = cmp.Or(g.Bundle, "uds-bundle.yaml")
+	g.Bundle = cmp.Or(g.Bundle, c.defaultBundle())
 	in, err := c.adoptionInput(ctx, g.Deployed)
 	if err != nil {
 		return nil, nil, err

@@ -5,6 +5,9 @@
 // variable. [Overrides.Resolve] fills those variables into a chart's overrides, and
 // gives the values that Helm got.
 //
+// [ReadHCL] reads the newer format, bundle.uds.hcl, into the same types. That format has no
+// overrides: [Settings.Values] fills its variables into the package's values files instead.
+//
 // The aim is the result that UDS CLI had, and not the one that the bundle's author meant:
 // that result is what runs. So YAML is read by UDS CLI's library, and values are typed by Helm's.
 package bundle
@@ -18,7 +21,8 @@ import (
 	"time"
 )
 
-// A Bundle is a uds-bundle.yaml.
+// A Bundle is a uds-bundle.yaml, or what a bundle.uds.hcl says of the same things.
+// Its packages are in an order in which they can be deployed.
 type Bundle struct {
 	Kind     string    `yaml:"kind"`
 	Metadata Metadata  `yaml:"metadata"`
@@ -53,7 +57,8 @@ type Build struct {
 	Version      string `yaml:"version"`
 }
 
-// A Package is one entry of a bundle. It is deployed under Name, whatever its zarf.yaml calls it.
+// A Package is one entry of a bundle. That of a YAML bundle is deployed under Name, whatever
+// its zarf.yaml calls it. In an HCL bundle, Name is only the block's label.
 type Package struct {
 	Name               string                          `yaml:"name"`
 	Description        string                          `yaml:"description"`
@@ -72,17 +77,25 @@ type Package struct {
 
 	Field       Field         `yaml:"-"`
 	HelmTimeout time.Duration `yaml:"-"` // Timeout, or zero
+	After       []*Package    `yaml:"-"` // the entries that it waits for
+
+	// These are of an HCL bundle alone.
+	Source      string `yaml:"-"` // in place of Repository, Path and Ref
+	Unverified  bool   `yaml:"-"` // it says verify = false
+	DeployedAs  string `yaml:"-"` // the name in its zarf.yaml, to be set by whoever reads the source
+	valuesFiles []file
 }
 
 // Keyless is the identity that must have signed a package.
 type Keyless struct {
-	Identity            string `yaml:"certificateIdentity"`
-	IdentityRegexp      string `yaml:"certificateIdentityRegexp"`
-	Issuer              string `yaml:"certificateOIDCIssuer"`
-	IssuerRegexp        string `yaml:"certificateOIDCIssuerRegexp"`
-	TrustedRoot         string `yaml:"trustedRoot"`
-	IgnoreTlog          bool   `yaml:"insecureIgnoreTlog"`
-	UseSignedTimestamps bool   `yaml:"useSignedTimestamps"`
+	Identity            string `yaml:"certificateIdentity" hcl:"certificate_identity,optional"`
+	IdentityRegexp      string `yaml:"certificateIdentityRegexp" hcl:"certificate_identity_regexp,optional"`
+	Issuer              string `yaml:"certificateOIDCIssuer" hcl:"certificate_oidc_issuer,optional"`
+	IssuerRegexp        string `yaml:"certificateOIDCIssuerRegexp" hcl:"certificate_oidc_issuer_regexp,optional"`
+	TrustedRoot         string `yaml:"trustedRoot" hcl:"trusted_root,optional"`
+	IgnoreTlog          bool   `yaml:"insecureIgnoreTlog" hcl:"insecure_ignore_tlog,optional"`
+	IgnoreSCT           bool   `yaml:"-" hcl:"insecure_ignore_sct,optional"`
+	UseSignedTimestamps bool   `yaml:"useSignedTimestamps" hcl:"use_signed_timestamps,optional"`
 }
 
 // An Export is a Zarf variable whose value, once its package is deployed, goes to every later package.
@@ -127,6 +140,9 @@ func parse(f file) (*Bundle, error) {
 	for i := range b.Packages {
 		p := &b.Packages[i]
 		p.Field = doc.root.Key("packages").Index(i)
+		if i > 0 {
+			p.After = []*Package{&b.Packages[i-1]}
+		}
 		errs = append(errs, p.validate(b.Packages[:i]), p.parseTimeout(), p.prepareOverrides())
 	}
 	if err := errors.Join(errs...); err != nil {
@@ -147,7 +163,7 @@ func (p *Package) validate(earlier []Package) error {
 	case p.PublicKey != "" && p.Keyless != nil:
 		return p.Field.Errorf("it has both publicKey and keylessVerification")
 	case p.Keyless != nil && !p.Keyless.complete():
-		return p.Field.Key("keylessVerification").Errorf("it needs one identity and one issuer, each as text or as a regexp")
+		return p.Field.Key("keylessVerification").Errorf("%w", errIncompleteKeyless)
 	}
 	for i, imported := range p.Imports {
 		if !exported(earlier, imported) {
@@ -156,6 +172,8 @@ func (p *Package) validate(earlier []Package) error {
 	}
 	return nil
 }
+
+var errIncompleteKeyless = errors.New("it needs one identity and one issuer, each as text or as a regexp")
 
 func (k *Keyless) complete() bool {
 	oneIdentity := (k.Identity == "") != (k.IdentityRegexp == "")
@@ -195,20 +213,42 @@ func (p *Package) Version() string {
 
 // SourceField returns the field that says where the package is.
 func (p *Package) SourceField() Field {
-	if p.Path != "" {
+	switch {
+	case p.Source != "":
+		return p.Field.Key("source")
+	case p.Path != "":
 		return p.Field.Key("path")
+	default:
+		return p.Field.Key("repository")
 	}
-	return p.Field.Key("repository")
 }
 
-// Reference returns the oci:// reference of a package that has a repository.
+// ComponentsField returns the field that lists the optional components.
+func (p *Package) ComponentsField() Field {
+	if p.Source != "" {
+		return p.Field.Key("optional_components")
+	}
+	return p.Field.Key("optionalComponents")
+}
+
+// Reference returns the oci:// reference of a package in a registry, and "" for one on disk.
 func (p *Package) Reference() string {
-	return fmt.Sprintf("oci://%s:%s", strings.TrimPrefix(p.Repository, "oci://"), p.Ref)
+	switch {
+	case isReference(p.Source):
+		return "oci://" + strings.TrimPrefix(p.Source, "oci://")
+	case p.Repository != "":
+		return fmt.Sprintf("oci://%s:%s", strings.TrimPrefix(p.Repository, "oci://"), p.Ref)
+	default:
+		return ""
+	}
 }
 
-// Archive returns the absolute path of a package that has a path. That may name
-// the archive, or the directory in which it has the name that Zarf gave it.
+// Archive returns the absolute path of a package on disk. A YAML bundle may
+// name the archive, or the directory in which it has the name that Zarf gave it.
 func (p *Package) Archive(architecture string) string {
+	if p.Source != "" {
+		return p.Field.beside(p.Source)
+	}
 	path := p.Field.beside(p.Path)
 	if strings.HasSuffix(path, ".tar.zst") {
 		return path

@@ -42,6 +42,9 @@ var flagKeys = []string{"resume", "source", "config", "packages", "publickeypath
 
 // ReadConfig reads a uds-config.yaml. A relative name starts at dir.
 func ReadConfig(dir, name string) (*Config, error) {
+	if IsHCL(name) {
+		return nil, fmt.Errorf("%s: a bundle in YAML takes a configuration in YAML, such as uds-config.yaml", name)
+	}
 	f, err := openFile(dir, name)
 	if err != nil {
 		return nil, err

@@ -7,15 +7,18 @@ import (
 	"strings"
 
 	"github.com/goccy/go-yaml/ast"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
-// A Field is a place in a YAML file. One that the file does not spell out has its parent's line.
+// A Field is a place in a file. One that the file does not spell out has its parent's line.
 type Field struct {
 	file string // as the user named it
 	dir  string // the file's, absolute
 	line int
 	path string // such as "packages[1].ref"
-	node ast.Node
+
+	node   ast.Node       // in a YAML file
+	syntax hclsyntax.Node // in an HCL file: a body or an expression
 }
 
 // An Ignored is a field that has no bearing on what is adopted.
@@ -43,7 +46,12 @@ func (f Field) Errorf(format string, args ...any) error {
 
 // Key returns the field of that name in a mapping.
 func (f Field) Key(name string) Field {
-	child := f.child(strings.TrimPrefix(f.path+"."+name, "."))
+	for _, m := range f.members() {
+		if m.name == name {
+			return f.enter(m)
+		}
+	}
+	child := f.named(name)
 	for _, entry := range f.entries() {
 		if key := entry.Key.GetToken(); key.Value == name {
 			child.line = key.Position.Line
@@ -60,7 +68,14 @@ func (f Field) Index(i int) Field {
 		child.line = elements[i].GetToken().Position.Line
 		child.node = elements[i]
 	}
+	if tuple, ok := f.syntax.(*hclsyntax.TupleConsExpr); ok && i < len(tuple.Exprs) {
+		child.line = tuple.Exprs[i].Range().Start.Line
+	}
 	return child
+}
+
+func (f Field) named(name string) Field {
+	return f.child(strings.TrimPrefix(f.path+"."+name, "."))
 }
 
 func (f Field) child(path string) Field {

@@ -9,7 +9,7 @@ import (
 	"github.com/zarf-dev/zarf/src/api/v1alpha1"
 )
 
-// A reach is the paths of the package values that some of a package's own Go templates may read.
+// A reach is the paths of the package values that some part of a package may read, such as its Go templates.
 // An empty path stands for all of them.
 type reach [][]string
 
@@ -44,6 +44,30 @@ func (d *deployment) outsideCharts() reach {
 		}
 		if slices.ContainsFunc(c.Manifests, v1alpha1.ZarfManifest.IsTemplate) {
 			r = append(r, d.reachOfFolder(c.Name, "manifests")...)
+		}
+	}
+	return r
+}
+
+// ofValuesFiles returns the reach of the charts' templated values files.
+func (d *deployment) ofValuesFiles() reach {
+	var r reach
+	for _, c := range d.components() {
+		if slices.ContainsFunc(c.Charts, func(chart v1alpha1.ZarfChart) bool { return len(chart.TemplatedValuesFiles) > 0 }) {
+			r = append(r, d.reachOfFolder(c.Name, "values")...)
+		}
+	}
+	return r
+}
+
+// ofMappings returns the values that the charts map, which need no template.
+func (d *deployment) ofMappings() reach {
+	var r reach
+	for _, c := range d.components() {
+		for _, chart := range c.Charts {
+			for _, mapping := range chart.Values {
+				r = append(r, segments(mapping.SourcePath))
+			}
 		}
 	}
 	return r
