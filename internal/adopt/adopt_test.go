@@ -228,7 +228,7 @@ func TestSecretsByTheirLooks(t *testing.T) {
 		"db.password": true, "adminPassword": true, "tls.key": true, "s3.secretAccessKey": true, "sso.clientSecret": true,
 		"api-token": true, "credentials.user": true, "stringData.anything": true,
 		"tolerations.key": false, "topologyKey": false, "auth.existingSecret": false, "credentials.secretName": false,
-		"bypass": false, "tokenTTL": false, "password.length": false,
+		"tls.cert": true, "SIGNING_KEY": true, "bypass": false, "keycloak.host": false, "secretKeyRef.name": false,
 	} {
 		if isSecretPath(strings.Split(path, ".")...) != want {
 			t.Errorf("%s: want %t", path, want)

@@ -4,31 +4,18 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tapguard/tapguard/internal/secret"
 )
 
-// Bundles often leave "sensitive" off a password. What looks like a secret is kept as one,
-// since a wrong guess that way only moves a value into the other file.
-var (
-	wordBoundary = regexp.MustCompile(`([a-z0-9])([A-Z])`)
-	secretName   = regexp.MustCompile(`(password|passwd|passphrase|secret|token|apikey)$` +
-		`|(^|_)(pass|pw|pwd|dsn)$` +
-		`|(^|_)(credentials?|string_data)(_|$)` +
-		`|(^|_)(access|account|api|client|encryption|license|master|private|secret|signing|ssh|tls)_key$`)
-	// These hold the name of a Kubernetes Secret.
-	referenceName = regexp.MustCompile(`(existing|pull)_secret$|secret_name$`)
-	secretText    = regexp.MustCompile(`PRIVATE KEY-----|://[^/\s:@]*:[^/\s@]+@|(?i:(password|secret|token)"?[ \t]*[=:][ \t]*"?[^\s"])`)
-)
+// kubernetesField matches the fields that are named like a secret, but hold the name of a Secret or of a label.
+var kubernetesField = regexp.MustCompile(`(?i)((existing|pull)_?secret|secret_?name|(tolerations|topology|expressions)_?key|keyref_(name|key))$`)
 
-// isSecretPath reports whether the last keys of a path of Helm values name a secret.
+// isSecretPath reports whether a variable's name, or the last keys of a path of Helm values, name a secret.
+// Bundles often leave "sensitive" off a password, and a wrong guess only moves a value into the file of secrets.
 func isSecretPath(path ...string) bool {
-	last := strings.Join(path[max(0, len(path)-2):], "_")
-	name := identifier(wordBoundary.ReplaceAllString(last, "${1}_$2"))
-	return secretName.MatchString(name) && !referenceName.MatchString(name)
-}
-
-// isSecretVariable reports whether a variable's name, in capitals, is that of a secret.
-func isSecretVariable(name string) bool {
-	return isSecretPath(name) || strings.HasSuffix(name, "_KEY")
+	name := strings.Join(path[max(0, len(path)-2):], "_")
+	return secret.IsName(name) && !kubernetesField.MatchString(name)
 }
 
 // canBeSecret reports whether a value is more than a switch or a blank.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tapguard/tapguard/internal/adopt/bundle"
+	"github.com/tapguard/tapguard/internal/secret"
 )
 
 // A tracer puts references into one resource's values. It resolves a chart's overrides twice: as UDS CLI
@@ -28,9 +29,8 @@ func (t *tracer) markFor(name string, v bundle.Variable) (string, bool) {
 	text, isText := v.Value.(string)
 	// UDS CLI hides what it gets from the environment, too.
 	declared := t.secrets.names[name] || v.Sensitive || v.Origin == bundle.Environment
-	// Inside a list, a name such as TOLERATIONS_KEY is that of an ordinary field.
-	named := isSecretVariable(name) && !v.InList || isSecretPath(v.Path...)
-	likely := named && canBeSecret(v.Value) || secretText.MatchString(text)
+	named := isSecretPath(v.Path...) || v.Path == nil && isSecretPath(name)
+	likely := named && canBeSecret(v.Value) || secret.IsText(text)
 	forAll := slices.Contains([]bundle.Origin{bundle.Shared, bundle.Environment, bundle.SetForAll}, v.Origin)
 
 	in := input{wanted: identifier(t.resource.name, name), value: v.Text(), secret: declared || likely}
@@ -159,7 +159,7 @@ func (t *tracer) leaf(p place, exact any, marked string) any {
 	}
 	hasReference := open != filled
 	switch {
-	case secretText.MatchString(open) || !hasReference && isSecretPath(p.path...) && canBeSecret(exact):
+	case secret.IsText(open) || !hasReference && isSecretPath(p.path...) && canBeSecret(exact):
 		return t.secret(p, exact)
 	case exact == filled:
 		return t.template(p, parts)
