@@ -66,13 +66,14 @@ var checks = []check{
 // are internal. Other programs call [Check], or read the JSON of tf guard check.
 func Judge(f *forecast.Forecast) verdict.Verdict {
 	v := verdict.Verdict{Verified: f.Verified(), Stamp: f.NewStamp(), Previews: preview.Of(f), Notes: preview.Notes(f)}
+	v.Notes = append(v.Notes, noteOfDoubt(f)...)
 	for _, c := range checks {
 		for _, finding := range c.find(f) {
 			if !concernsJudged(f, finding) {
 				continue
 			}
 			finding.Check = c.name
-			finding = enforce(f.Policy, finding)
+			finding = enforce(f.Policy, doubt(f, finding))
 			if c.waivable {
 				finding = waive(f, finding)
 			}

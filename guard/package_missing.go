@@ -13,7 +13,7 @@ func packageMissing(f *forecast.Forecast) []verdict.Finding {
 	var findings []verdict.Finding
 	for _, p := range f.Packages {
 		if p.Removes() && f.Records != nil && p.Record == nil && p.IdentityFlaw() == "" {
-			findings = append(findings, deletesNothing(p))
+			findings = append(findings, deletesNothing(f, p))
 		}
 		if p.Fate != change.Updated || f.Records == nil || p.Record != nil || p.NeedsNoCluster() {
 			continue
@@ -31,9 +31,13 @@ func packageMissing(f *forecast.Forecast) []verdict.Finding {
 	return findings
 }
 
-func deletesNothing(p *forecast.Package) verdict.Finding {
+func deletesNothing(f *forecast.Forecast, p *forecast.Package) verdict.Finding {
+	outcome := "The provider would drop it from the state, and uninstall nothing."
+	if f.Provider.FailsToDeleteAbsent {
+		outcome = "The provider would fail, since it removes a package by its record."
+	}
 	return about(p, Block,
 		fmt.Sprintf("%s would delete package %q, which is not in the cluster", p.Label(), p.ID()),
-		"The provider would fail, since it removes a package by its record. Either that was removed since the last refresh, or this is another cluster.",
+		outcome+" Either the package was removed since the last refresh, or this is another cluster.",
 		Hint{Text: "check the kube context, then plan again without -refresh=false, which drops the package from state"})
 }

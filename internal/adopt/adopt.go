@@ -20,6 +20,7 @@ import (
 	"strings"
 
 	"github.com/tapguard/tapguard/internal/adopt/bundle"
+	"github.com/tapguard/tapguard/internal/compat"
 	"github.com/tapguard/tapguard/internal/fact"
 	"github.com/tapguard/tapguard/internal/verdict"
 )
@@ -31,6 +32,7 @@ type Input struct {
 	Directory Directory
 	Cluster   Cluster
 	Reader    Reader
+	Provider  compat.Row
 }
 
 // Directory is the configuration that the blocks are to join.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tapguard/tapguard/guard"
 	"github.com/tapguard/tapguard/internal/change"
+	"github.com/tapguard/tapguard/internal/compat"
 	"github.com/tapguard/tapguard/internal/fact"
 	"github.com/tapguard/tapguard/internal/forecast"
 	"github.com/tapguard/tapguard/internal/verdict"
@@ -19,11 +20,12 @@ type trial struct {
 	cluster  fact.Cluster
 	source   fact.Source
 	releases map[fact.Release]fact.LiveRelease
+	provider compat.Row
 }
 
 func (t *translator) importInto(d *deployment) trial {
 	cluster := fact.Cluster{UID: t.Cluster.UID, Records: t.Cluster.Records, Reached: true, Listed: true}
-	return trial{imports: true, id: d.id, cluster: cluster, source: d.holds, releases: d.live}
+	return trial{imports: true, id: d.id, cluster: cluster, source: d.holds, releases: d.live, provider: t.Provider}
 }
 
 // A trialResult is what the guards make of a resource.
@@ -48,7 +50,7 @@ func (t trial) judge(r *resource) (trialResult, error) {
 	if t.imports {
 		planned.Creates, planned.Fate, planned.Importing, planned.Before = false, change.Updated, true, change.Imported(t.id)
 	}
-	draft := forecast.Begin(forecast.Request{Changes: change.Set{Packages: []change.Package{planned}}, ReadsReleases: true})
+	draft := forecast.Begin(forecast.Request{Changes: change.Set{Packages: []change.Package{planned}}, Provider: t.provider, ReadsReleases: true})
 	draft.AddSources(map[string]fact.Source{r.address(): t.source})
 	draft.AddCluster(t.cluster, nil)
 	draft.AddReleases(t.releases)

@@ -39,7 +39,8 @@ func (l locator) locate(d forecast.Deployment, deployed bool) survey.Place {
 	if !validate && (deployed || !l.applying) {
 		return survey.Place{Unread: &fact.Source{Deferred: true}}
 	}
-	return survey.Place{Source: d.Source, Pull: survey.PullOf(settings, l.env.Getenv, d.Architecture), Awaits: l.graph.Awaits(d.Address, "namespace")}
+	pull := survey.PullOf(settings, l.env.Getenv, d.Architecture)
+	return survey.Place{Source: d.Source, Pull: pull, Awaits: l.graph.Awaits(d.Address, "namespace"), Unvalidated: !validate}
 }
 
 // pendingOn reports whether only the apply decides what a source holds, and which resources decide it.

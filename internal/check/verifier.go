@@ -13,6 +13,7 @@ import (
 
 	"github.com/tapguard/tapguard/guard"
 	"github.com/tapguard/tapguard/internal/change"
+	"github.com/tapguard/tapguard/internal/compat"
 	"github.com/tapguard/tapguard/internal/fact"
 	"github.com/tapguard/tapguard/internal/forecast"
 	"github.com/tapguard/tapguard/internal/inflight"
@@ -69,6 +70,7 @@ type Request struct {
 	Saved     bool               // it is a plan file from an earlier run
 	Stamp     []byte             // what that file carries, or this run's earlier Result.Stamp; nil if none
 	Versions  map[string]*string // exact provider versions by full address; nil is unknown
+	Provider  compat.Row         // how the UDS provider behaves
 
 	// ShowState, if set, returns the engine's show -json of the stored state.
 	ShowState func() ([]byte, error)
@@ -106,6 +108,7 @@ func (v *Verifier) Plan(ctx context.Context, r Request) (Result, error) {
 		Policy:    v.Policy.For(v.Workspace),
 		Stamp:     stamp,
 		Versions:  r.Versions,
+		Provider:  r.Provider,
 		Rules:     rules,
 	}
 	request.CheckedAgain = r.Hosted != nil && !slices.ContainsFunc(request.Changes.Packages, func(p change.Package) bool {
@@ -198,6 +201,7 @@ func (v *Verifier) brief(surveyed survey.Result, judged verdict.Verdict, sources
 	}
 	b := inflight.Briefing{
 		Changes:    surveyed.Changes,
+		Provider:   surveyed.Provider,
 		Policy:     surveyed.Policy,
 		Stamp:      judged.Stamp,
 		NewCluster: surveyed.NewCluster,

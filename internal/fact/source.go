@@ -24,6 +24,8 @@ type Source struct {
 
 	// Awaits lists the resources in the plan that a pending source waits for, or else those that the namespace does.
 	Awaits []string
+	// Unvalidated says that the provider has not looked at the package during the plan: validate_packages_on_plan is off.
+	Unvalidated bool
 }
 
 // Files are the small files of a package, from which its releases are made.
@@ -36,6 +38,16 @@ type Files struct {
 
 	Signed  bool   // the package holds a signature
 	Problem string // why no values can be worked out for this package at all, fit to be shown
+
+	// V1beta1 has the values files of each chart, by "COMPONENT/CHART". It is nil unless the package is in that format.
+	V1beta1     map[string][]ValuesFile
+	NewerFormat bool // its zarf.yaml also has a document in a format that tf does not know
+}
+
+// A ValuesFile is one of a chart's values files.
+type ValuesFile struct {
+	Path      string `yaml:"path"` // as the definition has it
+	Templated bool   `yaml:"enableTemplating"`
 }
 
 // A File is one of a package's files. The text is kept of values files, the schema, raw manifests and charts.

@@ -97,7 +97,7 @@ func (d *Draft) AddSources(sources map[string]fact.Source) {
 		if !p.Deploys() {
 			continue
 		}
-		p.Source = sources[p.Address]
+		p.Source = d.f.asProviderReads(sources[p.Address])
 		if p.Source.Package != nil {
 			p.Components = fact.Deploys(p.Source.Package, p.After.Asked())
 		}
@@ -127,7 +127,7 @@ func (d *Draft) AddCluster(cluster fact.Cluster, deployed map[string]fact.Source
 			p.holdings = holdingsOf(p.Record)
 		}
 		if f.readsLastSource(p) {
-			p.LastSource = deployed[p.Address]
+			p.LastSource = f.asProviderReads(deployed[p.Address])
 		}
 	}
 }

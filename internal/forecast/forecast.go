@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tapguard/tapguard/internal/change"
+	"github.com/tapguard/tapguard/internal/compat"
 	"github.com/tapguard/tapguard/internal/fact"
 	"github.com/tapguard/tapguard/internal/verdict"
 )
@@ -25,6 +26,7 @@ type Request struct {
 	Policy    verdict.Policy
 	Stamp     verdict.Stamp      // from an earlier check of this plan
 	Versions  map[string]*string // exact provider versions by full address; nil is unknown
+	Provider  compat.Row         // how the UDS provider, and the Zarf in it, behave
 	Rules     []verdict.Rule     // those in force here; nil if the caller does not know them
 	Unpatched bool               // rules change the configuration, and the plan was made without them
 }

@@ -41,7 +41,7 @@ func (f *Forecast) findValueDrifts(p *Package) {
 	if !f.needsDriftCheck(p) {
 		return
 	}
-	last := giveValues(p.LastSource, p.ID(), values.Job{Inputs: p.Before.Inputs, Components: p.lastComponents()})
+	last := f.giveValues(p.LastSource, p.ID(), values.Job{Inputs: p.Before.Inputs, Components: p.lastComponents()})
 	for _, release := range p.Record.Releases() {
 		live := f.Live(release)
 		compared := last.compare(release, live)

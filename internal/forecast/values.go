@@ -20,7 +20,7 @@ type givenValues struct {
 }
 
 // giveValues follows the deployment of a source as id. It fills in the job's package and files.
-func giveValues(source fact.Source, id fact.ID, job values.Job) givenValues {
+func (f *Forecast) giveValues(source fact.Source, id fact.ID, job values.Job) givenValues {
 	given := givenValues{claims: ClaimsOf(job.Components, id)}
 	if source.Files == nil || source.Files.Problem != "" {
 		unknown := values.Release{Values: values.UnknownMap(), Problem: "the package's files were not read"}
@@ -31,6 +31,12 @@ func giveValues(source fact.Source, id fact.ID, job values.Job) givenValues {
 		return given
 	}
 	job.Package = source.Package
+	job.SharesValues = f.Provider.SharesValues
+	// A provider that looked at the package during the plan has made this check itself.
+	job.MappedOnly = f.Provider.RefusesUnmappedValues && source.Unvalidated
+	if f.readsV1beta1(source) {
+		job.ValuesFiles = source.Files.V1beta1
+	}
 	job.Files = func(name string) ([]byte, error) { return fileText(source.Files, name) }
 	given.Deployment = values.Deploy(job)
 	return given
@@ -118,7 +124,7 @@ func (f *Forecast) foreseeValues(p *Package) {
 		return
 	}
 	id, _ := p.Target()
-	given := giveValues(p.Source, id, p.plannedJob())
+	given := f.giveValues(p.Source, id, p.plannedJob())
 	p.Failures = given.Failures
 	if given.Problem != "" {
 		p.Notes = append(p.Notes, fmt.Sprintf("the values of %s were not held to a schema: %s", p.Label(), given.Problem))

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tapguard/tapguard/internal/change"
+	"github.com/tapguard/tapguard/internal/compat"
 	"github.com/tapguard/tapguard/internal/fact"
 	"github.com/tapguard/tapguard/internal/survey"
 	"github.com/tapguard/tapguard/internal/verdict"
@@ -17,6 +18,7 @@ import (
 // the plan's secrets. Both ends are the same program, so its form is free to change.
 type Briefing struct {
 	Changes    change.Set
+	Provider   compat.Row
 	Policy     verdict.Policy
 	Stamp      verdict.Stamp
 	NewCluster bool // the plan creates the cluster, so its creates are for another than today's

@@ -153,6 +153,7 @@ func (j *Judge) question(c *call) survey.Question {
 	q.Changes, q.Known = j.ledger.view(c)
 	q.Applying = true
 	q.InFlight = c.identify()
+	q.Provider = j.briefing.Provider
 	q.Policy = j.briefing.Policy
 	q.Policy.Providers = nil // the versions were checked before the apply, and cannot change in it
 	q.Stamp.ClusterUID = j.briefing.Stamp.ClusterUID

@@ -91,6 +91,7 @@ func (c *Context) adoptionInput(ctx context.Context, d Deployed) (adopt.Input, e
 		Settings:  settings,
 		Directory: directory,
 		Cluster:   cluster,
+		Provider:  c.installedProviderRow(),
 		Reader:    survey.NewLookup(c.Config, c.Env.Get, client, settings.Insecure()),
 	}, nil
 }

@@ -27,6 +27,7 @@ func (s *session) verifyPlan(request check.Request) (check.Result, error) {
 	}
 	request.Plan = shown.plan
 	request.Versions = shown.versions
+	request.Provider = shown.provider
 	request.Hosted = s.willHost
 	if s.flags.On("destroy") {
 		request.ShowState = s.showState

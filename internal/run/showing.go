@@ -5,9 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
+	"slices"
 
 	"github.com/tapguard/tapguard/internal/check"
+	"github.com/tapguard/tapguard/internal/compat"
 	"github.com/tapguard/tapguard/internal/engine"
 	"github.com/tapguard/tapguard/internal/host"
 	"github.com/tapguard/tapguard/internal/versions"
@@ -17,6 +20,7 @@ import (
 type shownPlan struct {
 	plan     check.Plan
 	versions versions.Exact
+	provider compat.Row
 }
 
 // showPlan has the engine show the private plan, and decodes it, once for each plan.
@@ -36,7 +40,8 @@ func (s *session) showPlan() (*shownPlan, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.shown = &shownPlan{plan, selection.For(text)}
+	exact := selection.For(text)
+	s.shown = &shownPlan{plan, exact, s.providerRow(selection, slices.Sorted(maps.Keys(exact)))}
 	return s.shown, nil
 }
 

@@ -21,7 +21,9 @@ type Place struct {
 
 	Source string // as the resource has it
 	Pull   Pull
-	Awaits []string // see fact.Source
+
+	Awaits      []string // see fact.Source
+	Unvalidated bool     // see fact.Source
 }
 
 // Pull is how the provider pulls from a registry, as far as that can be told.
@@ -90,6 +92,7 @@ func (s *Surveyor) readSources(ctx context.Context, deployments []forecast.Deplo
 			}
 		}
 		source.Awaits = places[address].Awaits
+		source.Unvalidated = places[address].Unvalidated
 		sources[address], digests[address] = source, outcome.Digest
 	}
 	return sources, digests

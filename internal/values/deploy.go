@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/zarf-dev/zarf/src/api/v1alpha1"
+
+	"github.com/tapguard/tapguard/internal/fact"
 )
 
 // Inputs are what a resource gives to Zarf.
@@ -64,6 +66,11 @@ type Job struct {
 
 	Components []v1alpha1.ZarfComponent // those that are deployed, in order
 	Possible   []v1alpha1.ZarfComponent // those that may be deployed as well
+
+	// These depend on the versions of the provider and of the package. See package compat.
+	MappedOnly   bool                         // a value that no chart maps is a failure
+	SharesValues bool                         // the charts share the package's values, and get no copies
+	ValuesFiles  map[string][]fact.ValuesFile // by "COMPONENT/CHART", in place of those in Package
 }
 
 // Files returns a file of a package. A component's files are under the component's
@@ -152,7 +159,9 @@ func (d *deployer) setValues() {
 		d.valuesProblem = "the package's values.yaml " + err.Error()
 	}
 	d.values.merge(d.job.Values.clone())
-	d.checkExposed()
+	if d.job.MappedOnly {
+		d.checkExposed()
+	}
 
 	var violations []string
 	schema, err := d.job.Files("values.schema.json")
@@ -236,12 +245,12 @@ func (d *deployer) chart(component string, chart v1alpha1.ZarfChart) Release {
 	if len(chart.Values)+len(chart.TemplatedValuesFiles) > 0 {
 		r.Problem = d.valuesProblem
 	}
-	for i, written := range slices.Concat(chart.ValuesFiles, chart.TemplatedValuesFiles) {
+	for i, file := range d.valuesFilesOf(component, chart) {
 		stored := path.Join(component, "values", fmt.Sprintf("%s-%d", standardName(chart), i))
-		t, err := d.valuesFile(stored, i >= len(chart.ValuesFiles))
+		t, err := d.valuesFile(stored, file.Templated)
 		if err != nil {
 			t = UnknownMap()
-			r.Problem = fmt.Sprintf("values file %s of chart %s %v", written, chart.Name, err)
+			r.Problem = fmt.Sprintf("values file %s of chart %s %v", file.Path, chart.Name, err)
 		}
 		if errors.Is(err, errSyntax) || errors.Is(err, errNoMap) {
 			d.fail("with its variables filled in, %s", r.Problem)
@@ -251,6 +260,18 @@ func (d *deployer) chart(component string, chart v1alpha1.ZarfChart) Release {
 	}
 	r.Values.merge(d.overrides(component, chart).clone())
 	return r
+}
+
+// valuesFilesOf returns a chart's values files in the order of merging. In v1alpha1 the templated ones come last.
+func (d *deployer) valuesFilesOf(component string, chart v1alpha1.ZarfChart) []fact.ValuesFile {
+	if files, listed := d.job.ValuesFiles[component+"/"+chart.Name]; listed {
+		return files
+	}
+	var files []fact.ValuesFile
+	for i, written := range slices.Concat(chart.ValuesFiles, chart.TemplatedValuesFiles) {
+		files = append(files, fact.ValuesFile{Path: written, Templated: i >= len(chart.ValuesFiles)})
+	}
+	return files
 }
 
 func (d *deployer) valuesFile(name string, templated bool) (*Tree, error) {
@@ -274,8 +295,8 @@ func (d *deployer) valuesFile(name string, templated bool) (*Tree, error) {
 }
 
 // overrides returns what goes over a chart's values files: its variables, the
-// values that it maps, and the resource's overrides. The result shares its maps
-// with the package's values, as in Zarf, where one chart's override can reach the next.
+// values that it maps, and the resource's overrides. Before Zarf 1.0 the result shares
+// its maps with the package's values, so one chart's override can reach the next.
 func (d *deployer) overrides(component string, chart v1alpha1.ZarfChart) *Tree {
 	t := Map()
 	for _, mapping := range chart.Variables {
@@ -289,7 +310,7 @@ func (d *deployer) overrides(component string, chart v1alpha1.ZarfChart) *Tree {
 	}
 	for _, mapping := range chart.Values {
 		source := d.values
-		if len(mapping.ExcludePaths) > 0 {
+		if len(mapping.ExcludePaths) > 0 || !d.job.SharesValues {
 			source = source.clone()
 		}
 		for _, excluded := range mapping.ExcludePaths {

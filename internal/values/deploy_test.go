@@ -17,6 +17,7 @@ type trial struct {
 	files     map[string]string
 	values    string
 	overrides map[string]string
+	older     bool // the provider and its Zarf are the oldest that tf knows
 }
 
 func (c trial) deploy(t *testing.T) Deployment {
@@ -47,7 +48,7 @@ components:
 		}
 		return nil, fs.ErrNotExist
 	}
-	return Deploy(Job{Package: &pkg, Files: files, Inputs: in, Components: pkg.Components})
+	return Deploy(Job{Package: &pkg, Files: files, Inputs: in, Components: pkg.Components, MappedOnly: c.older, SharesValues: c.older})
 }
 
 // parsed reads YAML in which LATER is unknown.
@@ -136,11 +137,14 @@ func TestAnUnknownThatSteersATemplateHidesAllOfIt(t *testing.T) {
 	}
 }
 
-func TestAnOverrideReachesTheNextChartAsInZarf(t *testing.T) {
+func TestAnOverrideReachesTheNextChartOnlyInAnOlderZarf(t *testing.T) {
 	const mapping = "values: [{sourcePath: .shared, targetPath: .s}]"
-	d := trial{chart: mapping, more: "  - {name: next, " + mapping + "}", values: "shared: {a: 1}", overrides: map[string]string{"web": "s: {a: 2}"}}.deploy(t)
-	if got := spelt(Diff(nil, d.Releases[1].Values)); got != "s.a=2" {
-		t.Error(got)
+	c := trial{chart: mapping, more: "  - {name: next, " + mapping + "}", values: "shared: {a: 1}", overrides: map[string]string{"web": "s: {a: 2}"}}
+	for older, want := range map[bool]string{true: "s.a=2", false: "s.a=1"} {
+		c.older = older
+		if got := spelt(Diff(nil, c.deploy(t).Releases[1].Values)); got != want {
+			t.Errorf("older = %t: got %s, want %s", older, got, want)
+		}
 	}
 }
 
@@ -196,7 +200,8 @@ func TestFailures(t *testing.T) {
 		{manifest(`a: "###ZARF_VAR_BROKEN###"`), "with its variables filled in, file m.yaml of manifest m is not valid YAML"},
 		{manifest(`a: '###ZARF_VAR_BROKEN###'`), ""},
 		{manifest(`a: "###ZARF_VAR_LATER###`), ""},
-		{trial{values: "{a: 1}"}, "no chart of the selected components takes the value a"},
+		{trial{values: "{a: 1}"}, ""},
+		{trial{values: "{a: 1}", older: true}, "no chart of the selected components takes the value a"},
 		{trial{chart: "values: [{sourcePath: .a, targetPath: .b}]"}, "chart web cannot map .a to .b: nothing gives that value"},
 	} {
 		d := c.deploy(t)

@@ -3,6 +3,7 @@ package versions
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	hcl1 "github.com/hashicorp/hcl"
 	"github.com/hashicorp/hcl/hcl/ast"
+	"github.com/hashicorp/hcl/hcl/token"
 
 	"github.com/tapguard/tapguard/internal/engine"
 )
@@ -25,32 +27,32 @@ func reattached(env engine.Env, tofu bool) []string {
 	return addresses
 }
 
-// devOverrides lists the providers under dev_overrides. What cannot be read
-// overrides nothing, as the engine then ignores it too.
-func devOverrides(env engine.Env, tofu bool) []string {
-	var addresses []string
+// devOverrides returns the directory of each provider under dev_overrides. What
+// cannot be read overrides nothing, as the engine then ignores it too.
+func devOverrides(env engine.Env, tofu bool) map[string]string {
+	directories := map[string]string{}
 	for _, path := range cliConfigFiles(env, tofu) {
 		text, _ := os.ReadFile(path)
 		// The CLI configuration is in the older HCL, where keys may be quoted.
 		if file, err := hcl1.ParseBytes(text); err == nil {
-			for _, source := range keysAt(file.Node, "provider_installation", "dev_overrides") {
-				addresses = append(addresses, fullAddress(source, tofu))
+			for source, directory := range membersAt(file.Node, "provider_installation", "dev_overrides") {
+				directories[fullAddress(source, tofu)] = directory
 			}
 		}
 	}
-	return addresses
+	return directories
 }
 
-// keysAt lists the keys of the objects at path. The parser joins nested JSON
-// objects into items with several keys, and leaves arrays of objects as lists.
-func keysAt(node ast.Node, path ...string) []string {
-	var keys []string
+// membersAt returns the members of the objects at path, with "" for a value that is no string. The
+// parser joins nested JSON objects into items with several keys, and leaves arrays of objects as lists.
+func membersAt(node ast.Node, path ...string) map[string]string {
+	members := map[string]string{}
 	switch node := node.(type) {
 	case *ast.ObjectType:
-		return keysAt(node.List, path...)
+		return membersAt(node.List, path...)
 	case *ast.ListType:
 		for _, element := range node.List {
-			keys = append(keys, keysAt(element, path...)...)
+			maps.Copy(members, membersAt(element, path...))
 		}
 	case *ast.ObjectList:
 		for _, item := range node.Items {
@@ -62,13 +64,21 @@ func keysAt(node ast.Node, path ...string) []string {
 			switch n := min(len(names), len(path)); {
 			case !slices.Equal(names[:n], path[:n]):
 			case n < len(names):
-				keys = append(keys, names[n])
+				members[names[n]] = textOf(item.Val)
 			default:
-				keys = append(keys, keysAt(item.Val, path[n:]...)...)
+				maps.Copy(members, membersAt(item.Val, path[n:]...))
 			}
 		}
 	}
-	return keys
+	return members
+}
+
+func textOf(node ast.Node) string {
+	literal, isLiteral := node.(*ast.LiteralType)
+	if !isLiteral || literal.Token.Type != token.STRING {
+		return ""
+	}
+	return literal.Token.Value().(string)
 }
 
 func fullAddress(source string, tofu bool) string {

@@ -33,7 +33,8 @@ type Selection struct {
 	// and the Reattached ones, which are in TF_REATTACH_PROVIDERS.
 	Overridden, Reattached []string
 
-	tofu bool
+	directories map[string]string // of the providers in dev_overrides
+	tofu        bool
 }
 
 // Address returns the full address of a provider's source.
@@ -44,7 +45,8 @@ func (s Selection) Address(source string) string { return fullAddress(source, s.
 // encrypted plan cannot be read, but the engine holds it equal to dir's.
 func Select(dir tfconfig.Dir, file string, tofu bool) (Selection, error) {
 	s := Selection{Reattached: reattached(dir.Env, tofu), tofu: tofu}
-	s.Overridden = slices.Concat(s.Reattached, devOverrides(dir.Env, tofu))
+	s.directories = devOverrides(dir.Env, tofu)
+	s.Overridden = slices.Concat(s.Reattached, slices.Sorted(maps.Keys(s.directories)))
 	err := engine.ErrSealed
 	if file != "" {
 		s.Lock, err = engine.ReadLock(dir.Abs(file))

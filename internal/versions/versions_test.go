@@ -2,6 +2,7 @@ package versions
 
 import (
 	"encoding/json"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -78,10 +79,10 @@ func TestOverridesAreFoundWhereEachEngineLooks(t *testing.T) {
 		}
 	}
 	for tofu, want := range map[bool][]string{
-		true:  {"registry.opentofu.org/hashicorp/short", "registry.opentofu.org/a/tofu", "registry.opentofu.org/a/json"},
+		true:  {"registry.opentofu.org/hashicorp/short", "registry.opentofu.org/a/json", "registry.opentofu.org/a/tofu"},
 		false: {"registry.terraform.io/hashicorp/short", "h.example/a/terraform", "registry.terraform.io/a/json"},
 	} {
-		if got := slices.Concat(reattached(env, tofu), devOverrides(env, tofu)); !slices.Equal(got, want) {
+		if got := slices.Concat(reattached(env, tofu), slices.Sorted(maps.Keys(devOverrides(env, tofu)))); !slices.Equal(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -20,7 +20,7 @@ const (
 	// worthKeeping is the size from which an archive is remembered between runs.
 	worthKeeping = 16 << 20
 	// cacheFormat changes whenever scanArchive keeps something else.
-	cacheFormat = "archive 3"
+	cacheFormat = "archive 3 with formats"
 )
 
 // An archiveCache remembers which package a file holds. Its key includes the

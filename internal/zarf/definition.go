@@ -62,59 +62,111 @@ type component struct {
 	HealthChecks                []ast.Node `yaml:"healthChecks"`
 }
 
-// parseDefinition reads a zarf.yaml. Zarf writes a v1beta1 package in both
-// versions, and the v1alpha1 document is the one that every provider can read.
-func parseDefinition(text []byte) (Contents, error) {
-	documents, err := safeyaml.Parse(text)
+// A document is one of a zarf.yaml's, in an API version that tf knows.
+type document struct {
+	node  ast.Node
+	names *definition
+}
+
+// documents are those of one zarf.yaml.
+type documents struct {
+	byVersion   map[string]document
+	hashed      map[string]map[string]any // each without its build data, by version too
+	newerFormat bool                      // one more is in an API version that tf does not know
+}
+
+func parseDocuments(text []byte) (documents, error) {
+	nodes, err := safeyaml.Parse(text)
 	if err != nil {
-		return Contents{}, fmt.Errorf("its zarf.yaml %w", err)
+		return documents{}, fmt.Errorf("its zarf.yaml %w", err)
 	}
-	byVersion := map[string]*definition{}
-	var full *v1alpha1.ZarfPackage
-	hashed := map[string]map[string]any{} // by version too
-	for _, document := range documents {
+	found := documents{byVersion: map[string]document{}, hashed: map[string]map[string]any{}}
+	for _, node := range nodes {
 		var whole map[string]any
-		if err := yaml.NodeToValue(document, &whole); err != nil {
-			return Contents{}, errDefinitionSyntax
+		if err := yaml.NodeToValue(node, &whole); err != nil {
+			return documents{}, errDefinitionSyntax
+		}
+		if whole == nil {
+			continue
 		}
 		version, _ := whole["apiVersion"].(string)
 		version = cmp.Or(version, v1alpha1.APIVersion)
-		if whole == nil || version != v1alpha1.APIVersion && version != v1beta1.APIVersion {
+		if version != v1alpha1.APIVersion && version != v1beta1.APIVersion {
+			found.newerFormat = true
 			continue
 		}
-		if byVersion[version] != nil {
-			return Contents{}, errors.New("its zarf.yaml holds two documents of one API version")
+		if _, seen := found.byVersion[version]; seen {
+			return documents{}, errors.New("its zarf.yaml holds two documents of one API version")
 		}
-		byVersion[version] = new(definition)
-		if err := yaml.NodeToValue(document, byVersion[version]); err != nil {
-			return Contents{}, errDefinitionSyntax
+		names := new(definition)
+		if err := yaml.NodeToValue(node, names); err != nil {
+			return documents{}, errDefinitionSyntax
 		}
-		if pkg := new(v1alpha1.ZarfPackage); version == v1alpha1.APIVersion && yaml.NodeToValue(document, pkg) == nil {
-			full = pkg
-		}
+		found.byVersion[version] = document{node, names}
 		delete(whole, "build") // it holds the time and the machine, which differ for each build of the same files
-		hashed[version] = whole
+		found.hashed[version] = whole
 	}
+	return found, nil
+}
 
-	beta := byVersion[v1beta1.APIVersion]
-	d := cmp.Or(byVersion[v1alpha1.APIVersion], beta)
+// parseDefinition reads a zarf.yaml. Zarf writes a v1beta1 package in both
+// versions, and the v1alpha1 document is the one that every provider can read.
+func parseDefinition(text []byte) (Contents, error) {
+	found, err := parseDocuments(text)
+	if err != nil {
+		return Contents{}, err
+	}
+	alpha, beta := found.byVersion[v1alpha1.APIVersion], found.byVersion[v1beta1.APIVersion]
+	d := cmp.Or(alpha.names, beta.names)
 	switch {
 	case d == nil || d.Metadata.Name == "":
 		return Contents{}, errors.New("its zarf.yaml names no package in API version v1alpha1 or v1beta1")
-	case beta != nil && beta.Metadata.Name != d.Metadata.Name:
+	case beta.names != nil && beta.names.Metadata.Name != d.Metadata.Name:
 		return Contents{}, errors.New("the two documents of its zarf.yaml name different packages")
 	}
 	// JSON sorts the keys, and drops comments and layout. Saved plans hold this hash, so it must not change.
-	canonical, err := json.Marshal(hashed)
+	canonical, err := json.Marshal(found.hashed)
 	if err != nil {
 		return Contents{}, errDefinitionSyntax
 	}
-	contents := Contents{Package: full, Definition: fmt.Sprintf("%x", sha256.Sum256(canonical))}
-	if full == nil {
+
+	contents := Contents{
+		Package:    new(v1alpha1.ZarfPackage),
+		Definition: fmt.Sprintf("%x", sha256.Sum256(canonical)),
+		Files:      &fact.Files{NewerFormat: found.newerFormat},
+	}
+	if beta.node != nil {
+		contents.Files.V1beta1, err = valuesFilesOf(beta.node)
+	}
+	if err != nil || alpha.node == nil || yaml.NodeToValue(alpha.node, contents.Package) != nil {
 		contents.Package = d.asPackage()
-		contents.Files = &fact.Files{Problem: "the package's zarf.yaml is in a form of which tf knows only the names"}
+		contents.Files.Problem = "the package's zarf.yaml is in a form of which tf knows only the names"
 	}
 	return contents, nil
+}
+
+// valuesFilesOf returns the values files in a v1beta1 document. The v1alpha1
+// one has lost their order, since it lists the templated files apart.
+func valuesFilesOf(node ast.Node) (map[string][]fact.ValuesFile, error) {
+	var pkg struct {
+		Components []struct {
+			Name   string
+			Charts []struct {
+				Name        string
+				ValuesFiles []fact.ValuesFile `yaml:"valuesFiles"`
+			}
+		}
+	}
+	if err := yaml.NodeToValue(node, &pkg); err != nil {
+		return nil, err
+	}
+	files := map[string][]fact.ValuesFile{}
+	for _, c := range pkg.Components {
+		for _, chart := range c.Charts {
+			files[c.Name+"/"+chart.Name] = chart.ValuesFiles
+		}
+	}
+	return files, nil
 }
 
 func (d *definition) asPackage() *v1alpha1.ZarfPackage {

@@ -167,9 +167,9 @@ func (c *collector) addComponent(component string, files map[string]fact.File, p
 
 // attach gives the files to the contents that were parsed from the same package.
 func (c *collector) attach(contents Contents) Contents {
-	if contents.Files != nil {
-		c.files.Problem = contents.Files.Problem
-	}
+	c.files.Problem = contents.Files.Problem
+	c.files.V1beta1 = contents.Files.V1beta1
+	c.files.NewerFormat = contents.Files.NewerFormat
 	contents.Files = c.files
 	return contents
 }

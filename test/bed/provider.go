@@ -54,6 +54,36 @@ func MirrorBinary(dir string) (string, error) {
 	return mirror(dir, func(path string) error { return os.Symlink(provider, path) })
 }
 
+// MirrorWithZarf is like Mirror, but holds a small Go program that runs the provider,
+// and whose build information names the given version of Zarf.
+func MirrorWithZarf(dir, version string) (string, error) {
+	provider, err := Provider()
+	if err != nil {
+		return "", err
+	}
+	const zarf = "github.com/zarf-dev/zarf"
+	module := filepath.Join(dir, "launcher")
+	if err := os.MkdirAll(filepath.Join(module, "zarf"), 0o750); err != nil {
+		return "", err
+	}
+	for name, text := range map[string]string{
+		"go.mod":       fmt.Sprintf("module launcher\ngo 1.24\nrequire %s %s\nreplace %[1]s => ./zarf\n", zarf, version),
+		"main.go":      fmt.Sprintf(`package main; import ("os"; "syscall"; _ %q); func main() { panic(syscall.Exec(%q, os.Args, os.Environ())) }`, zarf, provider),
+		"zarf/go.mod":  "module " + zarf,
+		"zarf/zarf.go": "package zarf",
+	} {
+		if err := os.WriteFile(filepath.Join(module, name), []byte(text), 0o600); err != nil {
+			return "", err
+		}
+	}
+	build := exec.Command("go", "build", "-buildvcs=false", "-o", "launcher")
+	build.Dir = module
+	if out, err := build.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("bed: building the launcher: %w: %s", err, out)
+	}
+	return mirror(dir, func(path string) error { return os.Link(filepath.Join(module, "launcher"), path) })
+}
+
 func mirror(dir string, place func(path string) error) (string, error) {
 	providers := filepath.Join(dir, "providers")
 	// The last host stands for a private registry.

@@ -66,7 +66,7 @@ func run(ctx context.Context, o options) error {
 	if !bed.RealProvider() {
 		return errors.New("set TAPGUARD_TEST_PROVIDER to a build of the real provider")
 	}
-	shell, err := bed.NewShell(ctx, bed.Mirror)
+	shell, err := bed.NewShell(ctx, bed.MirrorBinary)
 	if err != nil {
 		return err
 	}

@@ -28,6 +28,7 @@
 //
 //	uds                  write versions.tf for the UDS provider, copy the test packages
 //	                     to pk/NAME-VERSION.tar.zst, and run tf init
+//	uds -zarf=VERSION    the same, with a provider whose binary names that Zarf
 //	cluster [CONTEXT]    take an empty cluster for CONTEXT (default: bed) and set $CONTEXT_UID, in capitals.
 //	                     The first is current. CONTEXT-limited is the user "limited", who has no rights
 //	deploy NAME-VERSION [as=ALIAS] [namespace=NS] [component=NAME]

@@ -16,9 +16,11 @@ import (
 )
 
 // mirror lets the story's engines install the provider.
-func (s *story) mirror() {
+func (s *story) mirror() { s.mirrorWith(bed.Mirror) }
+
+func (s *story) mirrorWith(mirror func(dir string) (string, error)) {
 	if s.Getenv("TF_CLI_CONFIG_FILE") == os.DevNull {
-		config, err := bed.Mirror(s.home)
+		config, err := mirror(s.home)
 		s.Check(err)
 		s.Setenv("TF_CLI_CONFIG_FILE", config)
 		s.Setenv("UDS_DEFAULT_ARCHITECTURE", "amd64") // that of the test packages
@@ -26,7 +28,11 @@ func (s *story) mirror() {
 }
 
 func (s *story) uds(args []string) {
-	s.usage(len(args) == 0, "uds")
+	version, namesZarf := strings.CutPrefix(strings.Join(args, " "), "-zarf=")
+	s.usage(len(args) == 0 || namesZarf, "uds [-zarf=VERSION]")
+	if namesZarf {
+		s.mirrorWith(func(dir string) (string, error) { return bed.MirrorWithZarf(dir, version) })
+	}
 	s.mirror()
 	s.Check(os.MkdirAll(s.MkAbs("pk"), 0o750))
 	archives, _ := filepath.Glob(bed.Package("*", "*"))
