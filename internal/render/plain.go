@@ -8,6 +8,7 @@ import (
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/tapguard/tapguard/internal/manifest"
+	"github.com/tapguard/tapguard/internal/render/marker"
 )
 
 // A document is plain if the steps in rewrite.go are sure to leave its meaning as it is. Nearly all
@@ -25,6 +26,9 @@ const (
 
 // parsePlain returns the object of a plain document.
 func parsePlain(text string) (object manifest.Object, isPlain bool) {
+	if marker.In(text) {
+		return nil, false
+	}
 	var root kyaml.Node
 	decoder := kyaml.NewDecoder(strings.NewReader(strings.ReplaceAll(text, "\r\n", "\n")))
 	if decoder.Decode(&root) != nil || len(root.Content) != 1 {
@@ -136,8 +140,8 @@ func (r *plainReader) mapping(n *kyaml.Node) map[string]any {
 		r.require(isText && key != "<<" && len(key) < maxPlainKey && !strings.Contains(key, "\n"))
 		// Helm would take such a key for a separator, if it came to start a line.
 		r.require(!strings.HasPrefix(key, "---"))
-		// kyaml writes "key: # comment" and then [] or {} at the start of the next line.
-		r.require(keyNode.LineComment == "" || valueNode.Style == 0)
+		// kyaml misplaces the comment in "key: # comment", unless a block of keys or items follows.
+		r.require(keyNode.LineComment == "" || valueNode.Kind != kyaml.ScalarNode && valueNode.Style == 0)
 		fields[key] = r.value(valueNode)
 	}
 	r.require(len(fields) == len(n.Content)/2)
@@ -154,7 +158,7 @@ func (r *plainReader) sequence(n *kyaml.Node) []any {
 
 func (r *plainReader) scalar(n *kyaml.Node) any {
 	text := n.Value
-	r.require(isPlainText(text))
+	r.require(isPlainText(text) && !marker.In(text))
 	if n.Style != 0 {
 		return text
 	}
@@ -206,7 +210,7 @@ func isPlainText(text string) bool {
 		case ' ' <= c && c <= '~', c == '\t':
 		case c == '\n':
 			hasLines = true
-		case !unicode.IsGraphic(c):
+		case !unicode.IsPrint(c):
 			return false
 		}
 	}

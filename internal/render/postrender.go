@@ -17,6 +17,9 @@ import (
 )
 
 // A postRenderer takes the templates' text to the objects that Helm stores and applies.
+//
+// It takes one document at a time, where Helm and Zarf take them all as one stream. One difference is known: after
+// an anchor without a value, as in "a: &b ###ZARF_VAR_C###", kyaml can move the comment into the next document.
 type postRenderer struct {
 	markers map[string]fact.Marker
 	labels  labels
@@ -68,7 +71,7 @@ func (p postRenderer) run(files map[string]string) (sorted, error) {
 
 	var pieces []piece
 	for _, d := range documents {
-		more, err := p.remembered(d)
+		more, err := p.process(d)
 		if err != nil {
 			return sorted{}, err
 		}
@@ -88,34 +91,32 @@ func hasContent(text string) bool {
 	return false
 }
 
-// remembered processes a document, unless that was done lately.
-func (p postRenderer) remembered(d document) ([]piece, error) {
-	if marker.In(d.text) {
-		return p.process(d) // the result depends on the markers, which the memo does not know
-	}
+// process returns what a document ends as.
+func (p postRenderer) process(d document) (pieces []piece, err error) {
 	key := memoKey{d, p.labels}
 	if pieces, known := p.memo.get(key); known {
 		return pieces, nil
 	}
-	pieces, err := p.process(d)
-	if err == nil {
+
+	if object, isPlain := parsePlain(d.text); isPlain {
+		pieces, err = p.fromPlain(d, object)
+	} else {
+		d.text, err = annotate(d)
+		if err != nil {
+			return nil, stop(err, "%s does not render as valid YAML", d.file)
+		}
+		pieces, err = p.fromAnnotated(d)
+	}
+	// What a marker was filled with can differ in the next job.
+	if err == nil && !marker.In(d.text) {
 		p.memo.put(key, pieces)
 	}
 	return pieces, err
 }
 
-func (p postRenderer) process(d document) ([]piece, error) {
-	if !marker.In(d.text) {
-		if object, isPlain := parsePlain(d.text); isPlain {
-			return p.fromPlain(d, object)
-		}
-	}
-
-	text, err := annotate(d)
-	if err != nil {
-		return nil, stop(err, "%s does not render as valid YAML", d.file)
-	}
-	text, err = marker.Fill(text, p.markers)
+// fromAnnotated processes a document as Helm hands it to Zarf.
+func (p postRenderer) fromAnnotated(d document) ([]piece, error) {
+	text, err := marker.Fill(d.text, p.markers)
 	if err != nil {
 		return nil, stop(nil, "%s, once rendered, %v. Zarf would drop that line and all that follows", d.file, err)
 	}
@@ -126,7 +127,7 @@ func (p postRenderer) process(d document) ([]piece, error) {
 	// A List has become several documents by now, and a variable's value can hold more.
 	var pieces []piece
 	for _, part := range split(text) {
-		more, err := p.fromFilled(document{file: d.file, text: part})
+		more, err := p.fromFilled(document{file: d.file, text: withLineBreak(part)})
 		if err != nil {
 			return nil, err
 		}
@@ -197,6 +198,9 @@ func (p postRenderer) fromObject(d document, object manifest.Object, stored func
 	kind := object.Text("kind")
 	if err := p.labels.putOn(object); err != nil {
 		return nil, stop(err, "%s renders an object that Zarf cannot label: its pod template's labels are not a map of strings", d.file)
+	}
+	if items := object.Items("items"); len(items) > 0 && items[0].Text("kind")+"List" == kind {
+		return nil, stop(nil, "%s renders a list that is no plain List. Zarf labels it, and Helm refuses labels on a list", d.file)
 	}
 	objects, err := stored(object)
 	if err != nil {

@@ -2,7 +2,9 @@ package render
 
 import (
 	"errors"
+	"fmt"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"sort"
 	"strings"
@@ -35,7 +37,7 @@ var otherBodies = []string{
 	"data: # why\n  []\n",
 	"data:\n  a: ###ZARF_VAR_A###\n  b: '###ZARF_VAR_A###'\n  c: |\n    ###ZARF_VAR_A###\n###ZARF_VAR_A###\n",
 	"  name: twice\n\t\n---\n# only a comment\n---kind: Namespace\napiVersion: v1\nmetadata: {name: b}\n",
-	"---\napiVersion: v1\nkind: List\nitems:\n- {apiVersion: v1, kind: Secret, metadata: {name: b}}\n- {apiVersion: v1, kind: ConfigMapList, items: [{apiVersion: v1, kind: ConfigMap}]}\n",
+	"---\napiVersion: v1\nkind: List\nitems:\n- {apiVersion: v1, kind: Secret, metadata: {name: b}}\n",
 }
 
 func TestUsualDocumentsArePlain(t *testing.T) {
@@ -56,26 +58,98 @@ func FuzzPostRenderer(f *testing.F) {
 		if strings.Contains(value, "---") {
 			t.Skip("an object that a variable adds has no template, and is sorted by a made-up name")
 		}
-		files := map[string]string{"a.yaml": plainHead + body}
-		if followed {
-			files["b.yaml"] = plainHead
-		}
-		p := postRenderer{
-			markers: map[string]fact.Marker{"###ZARF_VAR_A###": {Value: value, AutoIndent: true}},
-			labels:  labels{pkg: "store"},
-			memo:    &memo{},
-		}
-		p.memo.startJob()
-
-		got, err := p.run(files)
-		want, wantErr := asOneStream(p, files)
-		if (err == nil) != (wantErr == nil) {
-			t.Fatalf("got error %#v, want %v", err, wantErr)
-		}
-		if diff := cmp.Diff(want, got.Output); err == nil && diff != "" {
-			t.Fatal(diff)
-		}
+		holdToTheLongWay(t, plainHead+body, value, followed)
 	})
+}
+
+// A fuzzer's changes to single bytes seldom give valid YAML. These documents mostly are.
+func TestGeneratedDocuments(t *testing.T) {
+	plain := 0
+	for seed := range uint64(1000) {
+		text := generatedDocument(seed)
+		if _, isPlain := parsePlain(text); isPlain {
+			plain++
+		}
+		holdToTheLongWay(t, text, "x: 1\nz: 2", seed%2 == 0)
+	}
+	if plain < 200 || plain > 800 {
+		t.Errorf("%d of 1000 are plain, so one way is hardly tested", plain)
+	}
+}
+
+func generatedDocument(seed uint64) string {
+	r := rand.New(rand.NewPCG(seed, 0))
+	pick := func(choices ...string) string { return choices[r.IntN(len(choices))] }
+	seldom := func(usual string, choices ...string) string {
+		if r.IntN(5) > 0 {
+			return usual
+		}
+		return pick(choices...)
+	}
+	word := func() string {
+		return seldom(pick("a", "b c"), "", "1", "-0", "+1", "1_0", "0o7", "-0b1", "1.", ".5", ".inf", "1e400", "1:20", "9223372036854775808",
+			"N", "On", "NULL", "=", "<<", "-", "--- a", "...", "2001-1-1", "é", "😀", "\u00a0", "\u2028", "a\tb", "a ", "a#b", "a:b", "%", "?", "###ZARF_VAR_A###")
+	}
+	comment := func() string { return seldom("", " # why", " #", "\t# why", " ") }
+
+	var value func(indent string) string
+	value = func(indent string) string {
+		inner := "\n" + indent + "  "
+		lines := func(line func() string) string {
+			var text strings.Builder
+			for range 1 + r.IntN(3) {
+				text.WriteString(seldom("", "\n", "\n# note", inner+"# note", "\n"+indent+"# note\n") + inner + line())
+			}
+			return text.String()
+		}
+		switch r.IntN(9 - min(len(indent)/2, 2)) {
+		case 0, 1:
+			return " " + seldom("", "&a x", "! x", "!!str 1") + word() + comment()
+		case 2:
+			return " '" + word() + seldom("", inner, "\n"+inner) + word() + "'" + comment()
+		case 3:
+			return ` "` + word() + seldom("", `\n`, `\n\n`, ` \n`, `\n `, `\t\n`, `\n\t`, `\r`, `\n---\n`, `\x7f`, `\x23##ZARF_VAR_A###`) + word() + `"` + comment()
+		case 4:
+			return " " + seldom(pick("|", "|-"), "|+", "|2", ">", ">-") + comment() + lines(func() string { return seldom("", " ", "\t") + word() })
+		case 5:
+			return seldom(" ", comment()+inner) + pick("[]", "{}", "["+word()+"]", "{k: "+word()+"}", "[a,"+comment()+inner+"b]") + comment()
+		case 6:
+			return comment() + seldom("", inner+word(), inner+word()+inner+word())
+		case 7:
+			return comment() + lines(func() string { return "-" + value(indent+"  ") })
+		}
+		return comment() + lines(func() string {
+			return seldom(fmt.Sprint("k", r.IntN(20)), word(), `"`+word()+`"`) + ":" + value(indent+"  ")
+		})
+	}
+	text := "apiVersion: v1" + comment() + "\nkind: ConfigMap\nmetadata:" + comment() + "\n  name: a" + comment() + "\n"
+	text += seldom("", "  labels:"+value("  ")+"\n", "  annotations:"+value("  ")+"\n", "  annotations:\n    helm.sh/hook: test\n")
+	return text + "spec:" + value("") + seldom("\n", "", "\nmore:"+value(""), "\n...\n")
+}
+
+func holdToTheLongWay(t *testing.T, text, value string, followed bool) {
+	t.Helper()
+	files := map[string]string{"a.yaml": text}
+	if followed {
+		files["b.yaml"] = plainHead
+	}
+	p := postRenderer{
+		markers: map[string]fact.Marker{"###ZARF_VAR_A###": {Value: value, AutoIndent: true}},
+		labels:  labels{pkg: "store"},
+		memo:    &memo{},
+	}
+	p.memo.startJob()
+
+	got, err := p.run(files)
+	want, wantErr := asOneStream(p, files)
+	if errors.Is(wantErr, errList) {
+		return
+	}
+	if (err == nil) != (wantErr == nil) {
+		t.Errorf("%q\ngot error %v, want %v", text, err, wantErr)
+	} else if diff := cmp.Diff(want, got.Output); err == nil && diff != "" {
+		t.Errorf("%q\n%s", text, diff)
+	}
 }
 
 func FuzzSplit(f *testing.F) {
@@ -97,6 +171,8 @@ func splitByHelm(text string) []string {
 	}
 	return documents
 }
+
+var errList = errors.New("what becomes of a list that kyaml did not unwrap is up to Helm's client, which is not run here")
 
 // asOneStream takes every step that Helm and Zarf take, on all documents at once.
 func asOneStream(p postRenderer, files map[string]string) (output fact.Output, err error) {
@@ -131,10 +207,13 @@ func asOneStream(p postRenderer, files map[string]string) (output fact.Output, e
 		handedBack.WriteString("---\n# Source: all\n" + hook.Manifest + "\n")
 	}
 	for _, other := range others {
-		object, parseErr := parseAsZarf(other.Content)
+		object, parseErr := parseAsZarf(withLineBreak(other.Content))
 		check(parseErr)
 		if len(object) == 0 {
 			continue
+		}
+		if strings.HasSuffix(object.Text("kind"), "List") {
+			return output, errList
 		}
 		check(p.labels.putOn(object))
 		text, writeErr := yaml.Marshal(object)

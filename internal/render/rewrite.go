@@ -36,10 +36,13 @@ func throughKyaml(text string, edit kyaml.Filter) (string, error) {
 	return kio.StringAll(nodes)
 }
 
+// withLineBreak does as Zarf does, so that a block of text at a document's end gets back the line break that splitting took.
+func withLineBreak(text string) string { return strings.TrimSuffix(text, "\n") + "\n" }
+
 // parseAsZarf returns an empty object for a document that is only comments.
 func parseAsZarf(text string) (manifest.Object, error) {
 	var u unstructured.Unstructured
-	err := yaml.Unmarshal([]byte(strings.TrimSuffix(text, "\n")+"\n"), &u)
+	err := yaml.Unmarshal([]byte(text), &u)
 	return u.Object, err
 }
 
