@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"os/exec"
 	"os/signal"
 	"strconv"
 	"sync"
@@ -19,14 +18,16 @@ import (
 // A Relay carries the engine's output to tf's stdout and stderr, editing it on
 // the way. It is a process of its own, outside tf's group, and keeps reading
 // when nobody listens any more: an engine whose pipe breaks dies at its next
-// line of output, with resources created and not yet in state.
+// line of output, with resources created and not yet in state. For the same
+// reason tf keeps the read ends too, and takes over if the process is killed.
 type Relay struct {
 	// Stdout and Stderr are for the engine. Each is a terminal if tf's own is,
 	// and they are one file if tf's are, which keeps their order.
 	Stdout, Stderr *os.File
 
-	cmd    *exec.Cmd
-	report *os.File
+	// killed is closed if the process ends without a report.
+	killed chan struct{}
+	seen   chan Relayed
 	// endMark is what tf writes after the engine's last output. The end of the pipe
 	// would not do, since a background process that the engine started may hold it.
 	endMark string
@@ -61,30 +62,47 @@ func StartRelay(stdout, stderr *os.File, edit Edit) (*Relay, error) {
 	}
 	cmd.Stdout, cmd.Stderr = stdout, stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	r := &Relay{cmd: cmd, endMark: endMark(token)}
+	r := &Relay{killed: make(chan struct{}), seen: make(chan Relayed, 1), endMark: endMark(token)}
 
 	// Descriptors opened before a failure are left to tf's exit, which follows.
-	var report, out *os.File
-	r.report, report, err = os.Pipe()
+	report, reportWriter, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
-	out, r.Stdout, err = channelLike(stdout)
+	job := relayJob{stdout: stdout, stderr: stderr, edit: edit, endMark: r.endMark}
+	job.engineOut, r.Stdout, err = channelLike(stdout)
 	if err != nil {
 		return nil, err
 	}
-	cmd.ExtraFiles = []*os.File{report, out}
 	r.Stderr = r.Stdout
 	if !shared {
-		out, r.Stderr, err = channelLike(stderr)
+		job.engineErr, r.Stderr, err = channelLike(stderr)
 		if err != nil {
 			return nil, err
 		}
-		cmd.ExtraFiles = append(cmd.ExtraFiles, out)
 	}
+	cmd.ExtraFiles = append([]*os.File{reportWriter}, job.sources()...)
 	err = cmd.Start()
-	closeAll(cmd.ExtraFiles...)
-	return r, err
+	closeAll(reportWriter)
+	if err != nil {
+		return nil, err
+	}
+	go cmd.Wait() //nolint:errcheck // it ends with the last process that holds its pipes
+	go r.standBy(report, job)
+	return r, nil
+}
+
+// standBy waits for the process's report, and does the rest of its job if none comes.
+func (r *Relay) standBy(report *os.File, job relayJob) {
+	defer closeAll(append(job.sources(), report)...)
+	var seen Relayed
+	if gob.NewDecoder(report).Decode(&seen) == nil {
+		r.seen <- seen
+		return
+	}
+	close(r.killed)
+	r.seen <- job.carry()
+	job.discardRest()
 }
 
 // endMark starts with a byte that text does not have, so that no prompt is held
@@ -93,16 +111,23 @@ func endMark(token string) string { return "\x00" + token }
 
 // Wait returns once all of the engine's output is delivered. The engine must have ended.
 func (r *Relay) Wait() Relayed {
-	// These steps fail only if the relay was killed, which costs hints and nothing else.
+	defer closeAll(r.Stdout, r.Stderr)
+	r.markEnd()
+	select {
+	case seen := <-r.seen:
+		return seen
+	case <-r.killed:
+		go r.markEnd() // the process may have read the first mark
+		return <-r.seen
+	}
+}
+
+// markEnd ignores failures, which leave nobody waiting for the mark.
+func (r *Relay) markEnd() {
 	_, _ = r.Stdout.WriteString(r.endMark)
 	if r.Stderr != r.Stdout {
 		_, _ = r.Stderr.WriteString(r.endMark)
 	}
-	var seen Relayed
-	_ = gob.NewDecoder(r.report).Decode(&seen)
-	closeAll(r.Stdout, r.Stderr, r.report)
-	go r.cmd.Wait() //nolint:errcheck // it ends with the last process that holds its pipes
-	return seen
 }
 
 // channelLike opens a pipe, or a pseudo-terminal as wide as f if f is a
@@ -136,31 +161,57 @@ func relayMain() int {
 	// StartRelay wrote the arguments.
 	edit, _ := strconv.Atoi(os.Args[1])
 	shared, _ := strconv.ParseBool(os.Args[2])
-	mark := endMark(os.Args[3])
-
-	sources := []*os.File{os.NewFile(stdoutFD, "stdout")}
-	var out, errOut Relayed
-	var pumps sync.WaitGroup
+	job := relayJob{stdout: os.Stdout, stderr: os.Stderr, edit: Edit(edit), endMark: endMark(os.Args[3])}
+	job.engineOut = os.NewFile(stdoutFD, "stdout")
 	if !shared {
-		stderr := os.NewFile(stderrFD, "stderr")
-		sources = append(sources, stderr)
-		pumps.Go(func() { errOut = pump(os.Stderr, upTo(mark, stderr), Edit(edit)&HoldStale) })
+		job.engineErr = os.NewFile(stderrFD, "stderr")
 	}
-	out = pump(os.Stdout, upTo(mark, sources[0]), Edit(edit))
-	pumps.Wait()
+	seen := job.carry()
 
 	// Whoever reads tf's output waits for its last holder, so let go before tf can end.
 	closeAll(os.Stdout, os.Stderr)
-	_ = gob.NewEncoder(os.NewFile(reportFD, "report")).Encode(Relayed{ // fails if tf was killed
+	_ = gob.NewEncoder(os.NewFile(reportFD, "report")).Encode(seen) // fails if tf was killed
+	job.discardRest()
+	return 0
+}
+
+// A relayJob is the copying that a relay does.
+type relayJob struct {
+	// engineErr is nil if the engine writes both of its streams to engineOut.
+	engineOut, engineErr *os.File
+	stdout, stderr       *os.File
+	edit                 Edit
+	endMark              string
+}
+
+func (j relayJob) sources() []*os.File {
+	if j.engineErr == nil {
+		return []*os.File{j.engineOut}
+	}
+	return []*os.File{j.engineOut, j.engineErr}
+}
+
+// carry copies the engine's output up to the end mark.
+func (j relayJob) carry() Relayed {
+	var errOut Relayed
+	var pumps sync.WaitGroup
+	if j.engineErr != nil {
+		pumps.Go(func() { errOut = pump(j.stderr, upTo(j.endMark, j.engineErr), j.edit&HoldStale) })
+	}
+	out := pump(j.stdout, upTo(j.endMark, j.engineOut), j.edit)
+	pumps.Wait()
+	return Relayed{
 		Cited:  append(out.Cited, errOut.Cited...),
 		Broken: out.Broken || errOut.Broken,
 		Stale:  append(out.Stale, errOut.Stale...),
-	})
-
-	// A background process that still writes must not die of a broken pipe.
-	for _, source := range sources {
-		pumps.Go(func() { _, _ = io.Copy(io.Discard, source) })
 	}
-	pumps.Wait()
-	return 0
+}
+
+// discardRest keeps a background process that still writes from dying of a broken pipe.
+func (j relayJob) discardRest() {
+	var readers sync.WaitGroup
+	for _, source := range j.sources() {
+		readers.Go(func() { _, _ = io.Copy(io.Discard, source) })
+	}
+	readers.Wait()
 }

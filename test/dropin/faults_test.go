@@ -41,8 +41,10 @@ func (s *site) slowPlan() {
 }
 
 // start runs tf with its output in ../output.
-func (s *site) start(args ...string) *exec.Cmd {
-	cmd := s.command(s.tf, args...)
+func (s *site) start(args ...string) *exec.Cmd { return s.startProgram(s.tf, args...) }
+
+func (s *site) startProgram(program string, args ...string) *exec.Cmd {
+	cmd := s.command(program, args...)
 	output := must(os.Create(s.path("../output")))(s.T)
 	defer output.Close() //nolint:errcheck // tf has its own
 	cmd.Stdout, cmd.Stderr = output, output
@@ -52,7 +54,12 @@ func (s *site) start(args ...string) *exec.Cmd {
 
 func (s *site) await(what string, done func() bool) {
 	s.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(20 * time.Millisecond) {
+	s.awaitFor(time.Minute, what, done)
+}
+
+func (s *site) awaitFor(limit time.Duration, what string, done func() bool) {
+	s.Helper()
+	for deadline := time.Now().Add(limit); !done(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			output, _ := os.ReadFile(s.path("../output"))
 			s.Fatalf("gave up waiting for %s\n%s", what, output)
