@@ -3,6 +3,7 @@ package shadow
 import (
 	"encoding/json"
 	"path/filepath"
+	"strings"
 
 	"github.com/tapguard/tapguard/internal/tfconfig"
 )
@@ -23,6 +24,7 @@ func (t *Tree) contents(dir tfconfig.Dir, cfg *tfconfig.Config, anchored []strin
 	}
 
 	base := tfconfig.Dir{Path: cfg.Dir}
+	spell := t.speller()
 	files := map[string][]byte{}
 	for _, module := range cfg.Modules {
 		paths := pathFix{shadowDir: t.Path(dir.Path), realDir: dir.Path, logicalDir: dir.Logical, anchored: anchored}
@@ -39,7 +41,7 @@ func (t *Tree) contents(dir tfconfig.Dir, cfg *tfconfig.Config, anchored []strin
 		}
 		for _, file := range module.Files {
 			if text, fixed := paths.apply(file); fixed || isCopy || patched[file.Name] {
-				files[base.Abs(file.Name)] = text
+				files[spell(base.Abs(file.Name))] = text
 			}
 		}
 	}
@@ -49,9 +51,25 @@ func (t *Tree) contents(dir tfconfig.Dir, cfg *tfconfig.Config, anchored []strin
 		if err != nil {
 			return nil, err
 		}
-		if filepath.IsAbs(dir.Env.Get("TF_DATA_DIR")) {
-			t.Env = []string{"TF_DATA_DIR=" + t.Path(dir.Data())}
-		}
+		t.enterDataDir(dir)
 	}
 	return files, nil
+}
+
+// speller returns what gives a path the one spelling that it can have in the shadow.
+// Where the shadow ignores case, a module that is called as "./Network" and listed as
+// "network" cannot be both a directory and a link.
+func (t *Tree) speller() func(path string) string {
+	parent, scratch := filepath.Split(filepath.Dir(t.home))
+	if upper := strings.ToUpper(scratch); upper != scratch && exists(parent+upper) {
+		return tfconfig.RealCase
+	}
+	return func(path string) string { return path }
+}
+
+// enterDataDir has the engine use the shadow of the data directory, which an absolute path would lead it past.
+func (t *Tree) enterDataDir(dir tfconfig.Dir) {
+	if filepath.IsAbs(dir.Env.Get("TF_DATA_DIR")) {
+		t.Env = []string{"TF_DATA_DIR=" + t.Path(dir.Data())}
+	}
 }

@@ -9,6 +9,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/tapguard/tapguard/internal/tfconfig"
 )
 
 const scratchPrefix = "tapguard-run-"
@@ -124,5 +126,6 @@ func physical(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return filepath.EvalSymlinks(abs)
+	resolved, err := filepath.EvalSymlinks(abs)
+	return tfconfig.RealCase(resolved), err
 }

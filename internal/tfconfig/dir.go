@@ -14,7 +14,7 @@ import (
 // A Dir is the directory that the engine works in, after any -chdir, as it was
 // when the run began.
 type Dir struct {
-	// Path is absolute and free of symbolic links.
+	// Path is absolute, free of symbolic links, and in its real case.
 	Path string
 	// Logical is the same directory as the engine's abspath() spells it, which
 	// is through the links by which the user's shell got there.
@@ -36,9 +36,10 @@ func OpenDir(chdir string, env engine.Env) (Dir, error) {
 	if err != nil {
 		return Dir{}, fmt.Errorf("handling -chdir: %w", err)
 	}
+	path = RealCase(path)
 	dir := Dir{Path: path, Logical: path, Env: env}
 	if pwd := env.Get("PWD"); filepath.IsAbs(pwd) {
-		if resolved, _ := filepath.EvalSymlinks(pwd); resolved == path {
+		if resolved, err := filepath.EvalSymlinks(pwd); err == nil && RealCase(resolved) == path {
 			dir.Logical = pwd
 		}
 	}
