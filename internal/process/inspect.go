@@ -3,6 +3,8 @@ package process
 import (
 	"errors"
 	"net"
+	"os"
+	"syscall"
 )
 
 // Peer returns the process at the other end of a connection.
@@ -19,8 +21,19 @@ func Peer(conn *net.UnixConn) (int, error) {
 
 // Running reports whether a process has yet to end.
 func Running(pid int) bool {
+	if pid <= 0 || errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) {
+		return false
+	}
 	_, err := Parent(pid)
-	return pid > 0 && err == nil
+	return !errors.Is(err, os.ErrProcessDone) // it has ended, and nobody has waited for it yet
+}
+
+// Surroundings are what a process hands down to those that it starts, beside its environment.
+type Surroundings struct {
+	Umask int
+	// Confinement holds its namespaces, identity and limits, each under the name
+	// that a user knows it by. The values are good only for comparing.
+	Confinement map[string]string
 }
 
 // WrappedBy reports whether pid is root, or descends from it with no engine in

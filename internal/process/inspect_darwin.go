@@ -55,4 +55,7 @@ func startedWith(pid int) (path string, env []string, err error) {
 	return path, env[:slices.Index(env, "")], nil
 }
 
+// SurroundingsOf fails with [errors.ErrUnsupported]: macOS shows no other process's umask or sandbox.
+func SurroundingsOf(int) (Surroundings, error) { return Surroundings{}, errors.ErrUnsupported }
+
 func peerOf(fd int) (int, error) { return unix.GetsockoptInt(fd, unix.SOL_LOCAL, unix.LOCAL_PEERPID) }

@@ -95,8 +95,11 @@ func (s *Supervisor) deliver(sig os.Signal) {
 	if s.child == nil {
 		return
 	}
-	if s.witness.alive() {
+	forTFAlone := s.witness.alive()
+	if forTFAlone || !inOwnGroup(s.child.Pid) {
 		_ = s.child.Signal(sig) // fails only if the child is gone
+	}
+	if forTFAlone {
 		return
 	}
 	// Without a new witness, later signals count as the group's as well.
@@ -104,6 +107,13 @@ func (s *Supervisor) deliver(sig os.Signal) {
 		s.witness.stop()
 		s.witness = next
 	}
+}
+
+// inOwnGroup reports whether a signal to tf's process group reaches a process. The
+// hand-off cannot rejoin a group whose leader is outside tf's PID namespace.
+func inOwnGroup(pid int) bool {
+	group, err := syscall.Getpgid(pid)
+	return err != nil || group == syscall.Getpgrp()
 }
 
 // adopt calls start unless a signal has come, and makes the process that it
