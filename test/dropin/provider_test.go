@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
@@ -39,10 +40,11 @@ func TestMain(m *testing.M) {
 	}
 }
 
-// Two scripts are not run, but make the provider itself misbehave.
+// These scripts are not run, but make the provider itself misbehave.
 const (
 	crash   = "crash"
 	chatter = "chatter"
+	alarm   = "alarm"
 
 	logged  = "a line for the log"
 	printed = "a line for nobody"
@@ -54,6 +56,8 @@ func runScript(ctx context.Context, config tfsdk.Config, diags *diag.Diagnostics
 	switch script {
 	case crash:
 		panic(crash)
+	case alarm:
+		_, _ = syscall.Write(syscall.Stderr, []byte("fatal error: as git says, and no crash\n"))
 	case chatter:
 		tflog.Info(ctx, logged)
 		fmt.Print(strings.Repeat(printed+"\n", 10000)) // more than a pipe holds

@@ -38,7 +38,7 @@ func (p *Process) Call(ctx context.Context, method Method, message []byte) ([]by
 }
 
 func (p *Process) open(ctx context.Context, method Method, body io.Reader) (*http.Response, error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, p.scheme+"://"+serverName+string(method), body)
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+serverName+string(method), body)
 	if err != nil {
 		return nil, err
 	}

@@ -13,10 +13,11 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"path/filepath"
 	"strings"
 	"time"
+
+	"golang.org/x/net/http2"
 )
 
 // serverName is the name in the certificate that a provider makes for itself.
@@ -95,15 +96,22 @@ func parseHandshake(line string) (handshake, error) {
 	return h, err
 }
 
+// from returns the handshake of a provider that runs in dir, with its socket's path
+// made absolute. The path is relative under a relative TMPDIR.
+func (h handshake) from(dir string) handshake {
+	if h.network == "unix" && !filepath.IsAbs(h.address) {
+		h.address = filepath.Join(dir, h.address)
+	}
+	return h
+}
+
 func (p *Process) connect(ctx context.Context, line string, l Launch, identity []tls.Certificate) error {
 	h, err := parseHandshake(line)
 	if err != nil {
 		return err
 	}
+	h = h.from(l.Dir)
 	if h.network == "unix" {
-		if !filepath.IsAbs(h.address) {
-			h.address = filepath.Join(p.cmd.Dir, h.address) // under a relative TMPDIR
-		}
 		p.socket = h.address
 		p.Confined = filepath.Dir(p.socket) == l.SocketDir
 	}
@@ -111,24 +119,21 @@ func (p *Process) connect(ctx context.Context, line string, l Launch, identity [
 		return fmt.Errorf("it listens on %s, where others could reach it", h.address)
 	}
 
-	transport := &http.Transport{
-		Protocols:          new(http.Protocols),
-		DisableCompression: true,
-		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
-			return new(net.Dialer).DialContext(ctx, h.network, h.address)
-		},
-	}
-	if h.certificate == nil {
-		p.scheme = "http"
-		transport.Protocols.SetUnencryptedHTTP2(true)
-	} else {
-		p.scheme = "https"
-		transport.Protocols.SetHTTP2(true)
-		trusted := x509.NewCertPool()
-		trusted.AddCert(h.certificate)
-		transport.TLSClientConfig = &tls.Config{Certificates: identity, RootCAs: trusted}
-	}
 	p.Protocol = h.protocol
-	p.conn, err = transport.NewClientConn(ctx, p.scheme, serverName+":0")
+	conn, err := h.dial(ctx, identity)
+	if err != nil {
+		return err
+	}
+	p.conn, err = (&http2.Transport{AllowHTTP: true, DisableCompression: true}).NewClientConn(conn)
 	return err
+}
+
+func (h handshake) dial(ctx context.Context, identity []tls.Certificate) (net.Conn, error) {
+	if h.certificate == nil {
+		return new(net.Dialer).DialContext(ctx, h.network, h.address)
+	}
+	trusted := x509.NewCertPool()
+	trusted.AddCert(h.certificate)
+	config := &tls.Config{Certificates: identity, RootCAs: trusted, ServerName: serverName, NextProtos: []string{http2.NextProtoTLS}}
+	return (&tls.Dialer{Config: config}).DialContext(ctx, h.network, h.address)
 }

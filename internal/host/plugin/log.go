@@ -52,29 +52,33 @@ func NewLog(env engine.Env, stderr io.Writer) *Log {
 	return &Log{logger: hclog.New(options), crashes: map[string][]string{}}
 }
 
-// follow logs a provider's stderr to its end.
-func (l *Log) follow(name string, stderr io.Reader) {
+// follow logs a provider's stderr to its end. It returns the last text that looks like
+// the trace of a crash. Only the provider's exit can tell whether it was one.
+func (l *Log) follow(name string, stderr io.Reader) (trace []string) {
 	logger := l.logger.Named(name)
 	lines := bufio.NewReaderSize(stderr, longestLine)
-	var crash []string
 	for {
 		line, _, err := lines.ReadLine()
 		if err != nil {
-			break
+			return trace
 		}
-		crashing := crash != nil || bytes.HasPrefix(line, []byte("panic: ")) || bytes.HasPrefix(line, []byte("fatal error: "))
-		if crashing && len(crash) < crashLines {
-			crash = append(crash, string(line))
+		switch {
+		case bytes.HasPrefix(line, []byte("panic: ")) || bytes.HasPrefix(line, []byte("fatal error: ")):
+			trace = []string{string(line)}
+		case trace != nil && len(trace) < crashLines:
+			trace = append(trace, string(line))
 		}
 		if logger.GetLevel() != hclog.Off {
 			logLine(logger, line)
 		}
 	}
-	if crash != nil {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		l.crashes[name] = crash
-	}
+}
+
+// crashed keeps the trace of a provider that has died of it.
+func (l *Log) crashed(name string, trace []string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.crashes[name] = trace
 }
 
 // logLine logs a line of hclog's JSON, or of text that may start with "[LEVEL]".

@@ -6,13 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
+	"syscall"
 	"time"
+
+	"golang.org/x/net/http2"
 
 	"github.com/tapguard/tapguard/internal/engine"
 )
@@ -48,8 +50,7 @@ type Process struct {
 	cmd    *exec.Cmd
 	exited chan struct{}
 	socket string // the file that it listens on, if any
-	scheme string
-	conn   *http.ClientConn
+	conn   *http2.ClientConn
 }
 
 // Start starts a provider and connects to it. ctx ends only the wait for that.
@@ -99,11 +100,10 @@ func (p *Process) run(log *Log) (<-chan string, error) {
 	p.cmd.Stderr = stderrWriter
 	p.cmd.SysProcAttr = endWithParent()
 
-	logged := make(chan struct{})
+	traces := make(chan []string, 1)
 	go func() {
-		defer close(logged)
 		defer stderr.Close() //nolint:errcheck // only read
-		log.follow(p.name, stderr)
+		traces <- log.follow(p.name, stderr)
 	}()
 	started := make(chan error)
 	go func() {
@@ -119,7 +119,9 @@ func (p *Process) run(log *Log) (<-chan string, error) {
 		_ = p.cmd.Wait() // a provider that dies fails its calls, and its stderr says why
 		// A child of the provider may keep the pipe open.
 		_ = stderr.SetReadDeadline(time.Now().Add(exitPatience))
-		<-logged
+		if trace := <-traces; trace != nil && endedAsInACrash(p.cmd.ProcessState) {
+			log.crashed(p.name, trace)
+		}
 	}()
 	if err := <-started; err != nil {
 		return nil, err
@@ -132,6 +134,12 @@ func (p *Process) run(log *Log) (<-chan string, error) {
 		_, _ = io.Copy(io.Discard, stdout)
 	}()
 	return lines, nil
+}
+
+// endedAsInACrash is false for a provider that exited in good order or was killed.
+// Go ends a crash with exit code 2, or with SIGABRT under GOTRACEBACK=crash.
+func endedAsInACrash(state *os.ProcessState) bool {
+	return state.ExitCode() > 0 || state.Sys().(syscall.WaitStatus).Signal() == syscall.SIGABRT
 }
 
 // Stop asks the provider to exit, kills it if it does not, and waits.
