@@ -35,6 +35,9 @@ func Main(argv, env []string, stdin, stdout, stderr *os.File) int {
 	if process.Assume(host.Role, argv) {
 		return host.Main(stdin, stdout, stderr)
 	}
+	if host.IsStarter(argv[0]) {
+		return host.StarterMain(argv[0], env, stdin, stdout, stderr)
+	}
 	call := run.Call{Argv: argv, Env: env, Stdin: stdin, Stdout: stdout, Stderr: stderr}
 	err := dispatch(&call)
 	if err == nil {

@@ -45,12 +45,17 @@ func (e Engine) Release(env Env, chdir string) (Release, error) {
 	return r, err
 }
 
-func (e Engine) askRelease(env Env, args []string) (Release, error) {
+// question returns a command that asks the engine something, and changes nothing.
+func (e Engine) question(env Env, args []string) *exec.Cmd {
 	// Left alone, Terraform would look for updates, and both engines would write logs.
 	env = env.Without(ArgVariables("version")...).Without("TF_LOG", "TF_LOG_CORE", "TF_LOG_PATH").With("CHECKPOINT_DISABLE=1")
-
 	cmd := exec.Command(e.Path, args...)
 	cmd.Env = e.Environ(env)
+	return cmd
+}
+
+func (e Engine) askRelease(env Env, args []string) (Release, error) {
+	cmd := e.question(env, args)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()

@@ -20,19 +20,33 @@ type orders struct {
 	Sockets   string // the directory that holds them
 }
 
+// A receipt says that the host's process has its listeners and its orders.
+type receipt struct {
+	Lifeline int // see [lifeline]
+}
+
 // A beginning says that the engine has been started.
 type beginning struct {
 	Root     int // the process that tf started
 	Briefing []byte
+	// Warned is [outcome.Warned] of the earlier steps.
+	Warned bool
+}
+
+// An outcome is what the host's process has seen and done.
+type outcome struct {
+	Served bool // the engine used a provider
+	Warned bool // the user has been told what providers do not get from the engine's wrapper
 }
 
 // A control is one end of the connection between tf and the host's process,
 // whose stdout it is. In order, it carries:
 //
 //   - from tf, each listener, and then the orders;
+//   - to tf, the receipt;
 //   - from tf, the beginning;
 //   - from tf, the end of the stream, when the engine has ended or tf has;
-//   - to tf, whether the engine was served.
+//   - to tf, the outcome.
 type control struct {
 	conn *net.UnixConn
 	enc  *gob.Encoder
@@ -71,14 +85,20 @@ func (c *control) receive(value any) error { return c.dec.Decode(value) }
 
 // sendOrders passes each listener with a byte that says whether another follows.
 // As ExtraFiles they would cover a descriptor that the user meant for a provider.
-func (c *control) sendOrders(o orders, listeners []*os.File) error {
+// It waits for the receipt, since macOS may discard a socket that is closed while on its way.
+func (c *control) sendOrders(o orders, listeners []*os.File) (receipt, error) {
+	var r receipt
 	for i, listener := range listeners {
 		more := byte(min(len(listeners)-1-i, 1))
 		if _, _, err := c.conn.WriteMsgUnix([]byte{more}, syscall.UnixRights(int(listener.Fd())), nil); err != nil {
-			return err
+			return r, err
 		}
 	}
-	return c.send(o)
+	if err := c.send(o); err != nil {
+		return r, err
+	}
+	err := c.receive(&r)
+	return r, err
 }
 
 func (c *control) receiveOrders() (orders, []net.Listener, error) {
@@ -93,8 +113,11 @@ func (c *control) receiveOrders() (orders, []net.Listener, error) {
 		}
 		listeners = append(listeners, listener)
 	}
-	err := c.receive(&o)
-	return o, listeners, err
+	if err := c.receive(&o); err != nil {
+		return o, nil, err
+	}
+	_ = c.send(receipt{lifeline()}) // fails if tf has been killed
+	return o, listeners, nil
 }
 
 func (c *control) receiveListener() (listener net.Listener, more bool, err error) {
@@ -117,9 +140,11 @@ func (c *control) receiveListener() (listener net.Listener, more bool, err error
 	return listener, flag[0] != 0, err
 }
 
-// finish ends tf's side, and reports whether the engine was served.
-func (c *control) finish() bool {
+// finish ends tf's side. The outcome is empty if the process has died.
+func (c *control) finish() outcome {
 	defer c.conn.Close() //nolint:errcheck // all has been said
-	var served bool
-	return c.conn.CloseWrite() == nil && c.receive(&served) == nil && served
+	_ = c.conn.CloseWrite()
+	var o outcome
+	_ = c.receive(&o)
+	return o
 }

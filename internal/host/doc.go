@@ -14,4 +14,9 @@
 // for each provider forwards the engine's calls to a pool of provider processes,
 // one for each configuration, and puts each change to a package before the
 // judge. Package plugin has the protocol.
+//
+// The engine never says that it has finished with a provider that it was handed,
+// so "test", which starts providers without end, gets no such process. Its shadow
+// shows a starter in place of each provider: tf itself, which the engine starts and
+// ends as it would the provider, and which runs the real one in the real directory.
 package host

@@ -53,19 +53,6 @@ func (g *gate) admitted() int {
 	return g.engine
 }
 
-// environment returns what a provider would have inherited from the engine. A
-// wrapper may have added to the user's, as one that fetches credentials does.
-func (g *gate) environment(users engine.Env) engine.Env {
-	if !g.wrapped {
-		return users
-	}
-	env, err := process.Environ(g.admitted())
-	if err != nil {
-		return users
-	}
-	return engine.Env(env).Unlent()
-}
-
 // awaitEnd returns once the engine has ended. That takes time only if tf, or a
 // wrapper, was killed before it.
 func (g *gate) awaitEnd() {

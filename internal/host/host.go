@@ -25,7 +25,8 @@ const (
 
 // Why a provider is not hosted, where a caller has to tell.
 var (
-	// ErrEngineRefuses marks a provider that the engine will not run either.
+	// ErrEngineRefuses marks a provider that the engine is expected to refuse too. In
+	// case it does not, a shadow does not show it that provider: see [Step.Installed].
 	ErrEngineRefuses = errors.New("the engine will refuse it")
 	// ErrReattached marks a provider that the user has started.
 	ErrReattached = errors.New("it is in " + reattachVariable)
@@ -39,8 +40,12 @@ type Options struct {
 	Selection versions.Selection
 	// Requirements are the configuration's. A saved plan has been held to its own.
 	Requirements []tfconfig.Requirement
+	// AnyVersion is set for a command in which the engine ignores version constraints.
+	AnyVersion bool
 	// Wrapped is set if the engine is started through a script or a shim.
 	Wrapped bool
+	// Probe asks whether that wrapper passes TF_REATTACH_PROVIDERS on to the engine.
+	Probe func() bool
 	// Private is the run's private directory.
 	Private       string
 	Stdin, Stderr *os.File
@@ -50,8 +55,8 @@ type Options struct {
 type Host struct {
 	Options
 
-	// served is set once the engine has been seen to use a step's providers.
-	served bool
+	// seen is what has come of the steps so far.
+	seen outcome
 	// early is the step that has been anticipated, if any.
 	early *Step
 	// profiles keeps what the cache may not or cannot: a profile by checksum.
@@ -62,6 +67,7 @@ type Host struct {
 func New(options Options) (*Host, error) {
 	switch setting := options.Env.Get(switchVariable); setting {
 	case "", "on", "off":
+		options.Probe = sync.OnceValue(options.Probe)
 		return &Host{Options: options}, nil
 	default:
 		return nil, fmt.Errorf("%s is %q, but can only be on or off", switchVariable, setting)
@@ -86,33 +92,43 @@ func (h *Host) UDSProviders() []string {
 }
 
 // Hosts reports whether the next step will serve the provider's every call.
-// A wrapper may drop the variable that hands providers over, as one that runs
-// the engine in a container does, so it is believed only once it has been seen not to.
 func (h *Host) Hosts(ctx context.Context, address string) bool {
 	_, err := h.prepare(ctx, address)
-	return err == nil && (h.served || !h.Wrapped)
+	return err == nil && h.Reaches()
 }
+
+// Reaches reports whether the engine is known to take the providers that it is handed.
+// A wrapper may drop the variable that names them, as one that starts a container does.
+func (h *Host) Reaches() bool { return !h.Wrapped || h.seen.Served || h.Probe() }
 
 // A provider is one that has been verified, and can be started.
 type provider struct {
 	Address string
 	Path    string // of its executable
 	Profile profile
+
+	checksum string
 }
 
-// prepareAll returns the providers that can be hosted, and why each other cannot.
-func (h *Host) prepareAll(ctx context.Context, addresses []string) ([]provider, map[string]error) {
-	providers := make([]provider, len(addresses))
-	errs := make([]error, len(addresses))
+// prepareAll returns the job's providers that can be hosted, and why each other cannot.
+func (h *Host) prepareAll(ctx context.Context, job Job) ([]provider, map[string]error) {
+	providers := make([]provider, len(job.Providers))
+	errs := make([]error, len(job.Providers))
 	var wg sync.WaitGroup
-	for i, address := range addresses {
-		wg.Go(func() { providers[i], errs[i] = h.prepare(ctx, address) })
+	for i, address := range job.Providers {
+		wg.Go(func() {
+			if job.Repeats {
+				providers[i], errs[i] = h.approve(address) // a starter needs no profile
+			} else {
+				providers[i], errs[i] = h.prepare(ctx, address)
+			}
+		})
 	}
 	wg.Wait()
 
 	var hosted []provider
 	unhosted := map[string]error{}
-	for i, address := range addresses {
+	for i, address := range job.Providers {
 		if errs[i] == nil {
 			hosted = append(hosted, providers[i])
 		} else {
@@ -122,17 +138,23 @@ func (h *Host) prepareAll(ctx context.Context, addresses []string) ([]provider, 
 	return hosted, unhosted
 }
 
-// prepare verifies a provider anew, since a prompt may have waited for an hour.
+// prepare is approve, and also finds the provider's profile.
 func (h *Host) prepare(ctx context.Context, address string) (provider, error) {
+	p, err := h.approve(address)
+	if err != nil {
+		return provider{}, err
+	}
+	p.Profile, err = h.profileOf(ctx, address, installation{p.Path, p.checksum})
+	return p, err
+}
+
+// approve verifies a provider anew, since a prompt may have waited for an hour.
+func (h *Host) approve(address string) (provider, error) {
 	if err := h.checkAllowed(address); err != nil {
 		return provider{}, err
 	}
 	installed, err := h.verify(address)
-	if err != nil {
-		return provider{}, err
-	}
-	profile, err := h.profileOf(ctx, address, installed)
-	return provider{address, installed.executable, profile}, err
+	return provider{Address: address, Path: installed.executable, checksum: installed.checksum}, err
 }
 
 // checkAllowed fails for a provider that the user has taken in hand.

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"net"
@@ -8,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/tapguard/tapguard/internal/change"
 	"github.com/tapguard/tapguard/internal/host/plugin"
 	"github.com/tapguard/tapguard/internal/process"
 )
@@ -21,6 +23,14 @@ var errUnconfigured = &plugin.StatusError{
 	Code: plugin.FailedPrecondition,
 	Message: "tf refused this call, because the engine has not configured the provider on this connection. " +
 		"Run the command again. If this happens again, set " + switchVariable + "=off",
+}
+
+// errReconfigured is what an engine is told that uses one connection for two
+// configurations. The calls of both would reach the settings that came last.
+var errReconfigured = &plugin.StatusError{
+	Code: plugin.FailedPrecondition,
+	Message: "tf refused this call, because the engine has already given the provider other settings on this connection. " +
+		"Set " + switchVariable + "=off for this engine",
 }
 
 // A proxy answers the engine's calls to one provider.
@@ -48,8 +58,6 @@ type configuration struct {
 	worker  *worker
 }
 
-type clientKey struct{}
-
 // newClient does little, since the engine also connects just to see that it can.
 func (p *proxy) newClient(conn *net.UnixConn) *client {
 	c := &client{proxy: p}
@@ -59,13 +67,12 @@ func (p *proxy) newClient(conn *net.UnixConn) *client {
 	return c
 }
 
-func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	c := r.Context().Value(clientKey{}).(*client)
+func (c *client) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	reply := plugin.NewReply(w)
 	err := c.answer(r.Context(), plugin.Method(r.URL.Path), r.Body, reply)
 	// The engine waits for the status, and may then read a file that the call wrote.
-	if p.server.links != nil {
-		p.server.links.Update()
+	if c.server.links != nil {
+		c.server.links.Update()
 	}
 	reply.End(err)
 }
@@ -116,16 +123,18 @@ func (c *client) unary(ctx context.Context, body io.Reader, reply plugin.Reply, 
 }
 
 func (c *client) configure(ctx context.Context, request []byte) ([]byte, error) {
-	own := c.worker()
-	if own == nil {
-		own = c.pool.claim()
+	if change.IsProvider(c.provider.Address) {
+		if d := diverge(ctx, c.server.Dir, c.server.Env, c.server.engineEnv()); d != nil {
+			return plugin.ConfigureRefusal(d.summary(), d.detail()), nil
+		}
 	}
-	c.configuration.Store(&configuration{request, own})
-	answer, err := c.call(ctx, c.methods.Configure, request)
-	if err == nil {
-		c.pool.configured(own, request)
+	earlier := c.configuration.Load()
+	if earlier == nil {
+		c.configuration.Store(&configuration{request, c.pool.claim()})
+	} else if !bytes.Equal(earlier.request, request) {
+		return nil, errReconfigured
 	}
-	return answer, err
+	return c.call(ctx, c.methods.Configure, request)
 }
 
 func (c *client) stopping() bool { return c.running.Err() != nil }
@@ -148,8 +157,10 @@ func (c *client) call(ctx context.Context, method plugin.Method, request []byte)
 
 // withProcess calls use with the process that is to take the connection's next call.
 func (c *client) withProcess(ctx context.Context, method plugin.Method, use func(*plugin.Process) error) error {
-	w := c.pool.acquire(c.worker())
-	defer c.pool.release(w)
+	w := c.worker()
+	if w == nil {
+		w = c.pool.shared()
+	}
 	p, err := w.process()
 	if err != nil {
 		return &plugin.StatusError{Code: plugin.FailedPrecondition, Message: err.Error()}
@@ -163,9 +174,6 @@ func (c *client) withProcess(ctx context.Context, method plugin.Method, use func
 		// Some providers work only once they have been asked for their schema, and
 		// this connection may have asked another process. A failure shows in use.
 		w.asked.Do(func() { _, _ = p.Call(ctx, c.methods.Schema, nil) })
-	}
-	if method == c.methods.OpenEphemeral {
-		c.pool.keep(w)
 	}
 	return use(p)
 }

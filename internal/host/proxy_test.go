@@ -63,6 +63,17 @@ func TestEachConnectionKeepsItsOwnSettings(t *testing.T) {
 	r.expect(neither, "CallFunction", "")
 }
 
+func TestConnectionTakesOneConfiguration(t *testing.T) {
+	r := newRig(t)
+	conn := r.attach()
+	r.configure(conn, "east")
+	r.configure(conn, "east")
+	if _, err := r.call(conn, "ConfigureProvider", "west"); status.Convert(err).Message() != errReconfigured.Message {
+		t.Errorf("got %v", err)
+	}
+	r.expect(conn, "ReadResource", "east")
+}
+
 func TestAnotherProcessIsNotServed(t *testing.T) {
 	r := newRig(t)
 	r.server.gate.open(1)

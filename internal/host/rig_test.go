@@ -51,7 +51,9 @@ func answerWithSetting(_ any, stream grpc.ServerStream) error {
 }
 
 // echo is that provider, as go-plugin wants it described.
-type echo struct{ goplugin.NetRPCUnsupportedPlugin }
+type echo struct {
+	goplugin.NetRPCUnsupportedPlugin
+}
 
 func (echo) GRPCServer(*goplugin.GRPCBroker, *grpc.Server) error { return nil }
 
@@ -66,6 +68,14 @@ func must(t *testing.T, err error) {
 	}
 }
 
+func socketDir(t *testing.T) string {
+	t.Helper()
+	dir, err := os.MkdirTemp("", "host") //nolint:usetesting // t.TempDir is too long for a socket's path
+	must(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	return dir
+}
+
 // A rig is a proxy that takes the test's own process for the engine.
 type rig struct {
 	*testing.T
@@ -77,16 +87,14 @@ func newRig(t *testing.T) *rig {
 	t.Helper()
 	self, err := os.Executable()
 	must(t, err)
-	sockets, err := os.MkdirTemp("", "host") //nolint:usetesting // t.TempDir is too long for a socket's path
-	must(t, err)
-	t.Cleanup(func() { _ = os.RemoveAll(sockets) })
+	sockets := socketDir(t)
 	listener, err := net.Listen("unix", filepath.Join(sockets, "0"))
 	must(t, err)
 	t.Cleanup(func() { _ = listener.Close() })
 
-	s := &server{orders: orders{Dir: t.TempDir(), Sockets: sockets}, log: plugin.NewLog(nil, io.Discard), gate: &gate{}}
+	s := &server{orders: orders{Dir: t.TempDir(), Sockets: sockets}, stderr: io.Discard, log: plugin.NewLog(nil, io.Discard), gate: &gate{}}
 	s.gate.open(os.Getpid())
-	p := s.newProxy(provider{Address: "example.com/test/echo", Path: self, Profile: profile{Protocol: 6, Confined: true}})
+	p := s.newProxy(provider{Address: echoAddress, Path: self, Profile: profile{Protocol: 6, Confined: true}})
 	t.Cleanup(p.pool.close)
 	go p.serve(listener)
 	return &rig{t, s, listener.Addr()}

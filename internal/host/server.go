@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log"
 	"math"
 	"net"
 	"net/http"
@@ -12,7 +13,10 @@ import (
 	"os/signal"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"syscall"
+
+	"golang.org/x/net/http2"
 
 	"github.com/tapguard/tapguard/internal/change"
 	"github.com/tapguard/tapguard/internal/host/plugin"
@@ -25,13 +29,7 @@ const Role = "host"
 
 // Main is the host's process. It serves one engine command, and returns its exit code.
 func Main(stdin, stdout, stderr *os.File) int {
-	// Signals to the group are for the engine, which needs its providers in order
-	// to stop. They are caught and not ignored, which providers would inherit.
-	for _, sig := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGPIPE} {
-		if !signal.Ignored(sig) {
-			signal.Notify(make(chan os.Signal, 1), sig)
-		}
-	}
+	outlastSignals()
 	if err := serve(stdin, stdout, stderr); err != nil {
 		fmt.Fprintln(stderr, "tf: error: hosting the providers:", err)
 		return 1
@@ -39,12 +37,25 @@ func Main(stdin, stdout, stderr *os.File) int {
 	return 0
 }
 
+// outlastSignals leaves signals to the group to the engine, which needs its providers
+// in order to stop. They are caught and not ignored, which providers would inherit.
+func outlastSignals() {
+	for _, sig := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGPIPE} {
+		if !signal.Ignored(sig) {
+			signal.Notify(make(chan os.Signal, 1), sig)
+		}
+	}
+}
+
 // A server is what the proxies of one step share.
 type server struct {
 	orders
-	stdin *os.File
-	log   *plugin.Log
-	gate  *gate
+	stdin  *os.File
+	stderr io.Writer
+	log    *plugin.Log
+	gate   *gate
+	// warned becomes [outcome.Warned].
+	warned atomic.Bool
 	// links and judge are nil if there is no shadow, or no briefing.
 	links *shadow.Links
 	judge *inflight.Judge
@@ -65,7 +76,7 @@ func serve(stdin, stdout, stderr *os.File) error {
 	if !o.Job.Judged {
 		runtime.GOMAXPROCS(1)
 	}
-	s := &server{orders: o, stdin: stdin, log: plugin.NewLog(o.Env, stderr), gate: &gate{wrapped: o.Wrapped}}
+	s := &server{orders: o, stdin: stdin, stderr: stderr, log: plugin.NewLog(o.Env, stderr), gate: &gate{wrapped: o.Wrapped}}
 	proxies := make([]*proxy, len(o.Providers))
 	for i, p := range o.Providers {
 		proxies[i] = s.newProxy(p)
@@ -78,7 +89,7 @@ func serve(stdin, stdout, stderr *os.File) error {
 	}
 	wg.Wait()
 	s.log.WriteCrashes(stderr)
-	_ = control.send(s.gate.admitted() != 0) // fails if tf has been killed
+	_ = control.send(outcome{Served: s.gate.admitted() != 0, Warned: s.warned.Load()}) // fails if tf has been killed
 	return err
 }
 
@@ -99,6 +110,7 @@ func (s *server) serveEngine(control *control, proxies []*proxy, listeners []net
 		return err
 	}
 
+	s.warned.Store(begun.Warned)
 	s.gate.open(begun.Root)
 	for i, p := range proxies {
 		go p.serve(listeners[i])
@@ -110,7 +122,8 @@ func (s *server) serveEngine(control *control, proxies []*proxy, listeners []net
 
 func (s *server) newProxy(p provider) *proxy {
 	start := func(ctx context.Context) (*plugin.Process, error) {
-		env := s.gate.environment(s.Env)
+		s.takeSurroundings()
+		env := s.engineEnv()
 		if change.IsProvider(p.Address) {
 			env = env.With(s.Job.UDSSettings...)
 		}
@@ -119,27 +132,30 @@ func (s *server) newProxy(p provider) *proxy {
 			SocketDir: s.Sockets, Confined: p.Profile.Confined, Log: s.log,
 		})
 	}
-	pool := newPool(start, s.Job.Repeats)
+	pool := newPool(start)
 	// The provider starts while the engine does, unless its environment is not
 	// known yet or it will not be needed.
 	answered := s.Job.SchemasOnly && p.Profile.Answers != nil
 	if !s.Wrapped && !answered {
-		pool.warm()
+		pool.shared()
 	}
 	return &proxy{server: s, provider: p, methods: p.Profile.Protocol.Methods(), pool: pool}
 }
 
-// serve answers on the provider's socket until the process exits.
+// serve answers on the provider's socket until the process exits. It sets no
+// timeout and sends no ping, since a connection may be silent for hours.
 func (p *proxy) serve(listener net.Listener) {
-	server := &http.Server{
-		Handler:   p,
-		Protocols: new(http.Protocols),
-		// No -parallelism may keep the call to stop waiting behind the others.
-		HTTP2: &http.HTTP2Config{MaxConcurrentStreams: math.MaxInt32},
-		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
-			return context.WithValue(ctx, clientKey{}, p.newClient(conn.(*net.UnixConn)))
-		},
+	defer listener.Close() //nolint:errcheck // the engine then says that it cannot connect
+	// No -parallelism may keep the call to stop waiting behind the others.
+	server := &http2.Server{MaxConcurrentStreams: math.MaxInt32}
+	// The engine also connects just to see that it can, and hangs up. That is no error to print.
+	quiet := &http.Server{ErrorLog: log.New(io.Discard, "", 0)}
+	for {
+		conn, err := listener.Accept()
+		if err != nil {
+			return
+		}
+		client := p.newClient(conn.(*net.UnixConn))
+		go server.ServeConn(conn, &http2.ServeConnOpts{BaseConfig: quiet, Handler: client})
 	}
-	server.Protocols.SetUnencryptedHTTP2(true)
-	_ = server.Serve(listener) // on failure it closes the listener, so the engine says that it cannot connect
 }

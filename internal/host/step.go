@@ -18,6 +18,7 @@ import (
 
 	"github.com/tapguard/tapguard/internal/change"
 	"github.com/tapguard/tapguard/internal/process"
+	"github.com/tapguard/tapguard/internal/shadow"
 )
 
 // longestSocketDir leaves room for a socket's name within the 104 bytes that
@@ -36,8 +37,9 @@ type Job struct {
 	Judged bool
 	// SchemasOnly is set if the engine will ask for nothing else.
 	SchemasOnly bool
-	// Repeats is set if the engine configures each provider again and again, as
-	// "test" does.
+	// Repeats is set if the engine starts each provider again and again, as "test"
+	// does. It never closes a connection to the host, so it is given starters instead.
+	// Such a job needs a Shadow.
 	Repeats bool
 }
 
@@ -47,6 +49,9 @@ type Step struct {
 	Settings []string
 	// Unhosted says of each of the job's other providers why it is left to the engine.
 	Unhosted map[string]error
+	// Installed is what the shadow must show in place of the data directory's providers.
+	// It is nil unless there is a starter, or a provider that the engine must not run.
+	Installed *shadow.Providers
 	// HostsUDS is set if no UDS provider is among those, and the job's UDSSettings are in hand.
 	HostsUDS bool
 
@@ -78,7 +83,7 @@ func (h *Host) Close() {
 
 // Start starts serving a job. [Step.End] must follow.
 func (h *Host) Start(ctx context.Context, job Job) (*Step, error) {
-	providers, unhosted := h.prepareAll(ctx, job.Providers)
+	providers, unhosted := h.prepareAll(ctx, job)
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
@@ -88,25 +93,37 @@ func (h *Host) Start(ctx context.Context, job Job) (*Step, error) {
 	}
 
 	s := &Step{Unhosted: unhosted, host: h, job: job, providers: providers}
-	if len(providers) == 0 {
-		return s, nil
-	}
-	s.HostsUDS = !slices.ContainsFunc(slices.Collect(maps.Keys(unhosted)), change.IsProvider)
+	s.HostsUDS = len(providers) > 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(unhosted)), change.IsProvider)
 	if err := s.start(); err != nil {
 		s.End()
+		if cause := context.Cause(ctx); cause != nil {
+			return nil, cause // Ctrl-C has reached the process before it could catch it
+		}
 		return nil, fmt.Errorf("hosting the providers (TAPGUARD_HOST=off leaves them to the engine): %w", err)
 	}
 	return s, nil
 }
 
-// start makes the sockets itself, so that the engine need not wait for the process.
 func (s *Step) start() error {
-	h := s.host
-	var err error
-	s.sockets, err = h.socketDir()
-	if err != nil {
-		return err
+	if len(s.providers) > 0 {
+		var err error
+		s.sockets, err = s.host.socketDir()
+		if err != nil {
+			return err
+		}
 	}
+	if s.job.Shadow != "" {
+		if err := s.install(); err != nil {
+			return err
+		}
+	}
+	if len(s.providers) == 0 || s.job.Repeats {
+		return nil
+	}
+	return s.startServing()
+}
+
+func (s *Step) startServing() error {
 	var listeners []*os.File
 	for i := range s.providers {
 		listener, err := listen(s.socket(i))
@@ -116,15 +133,17 @@ func (s *Step) start() error {
 		defer listener.Close() //nolint:errcheck // the process has its own by then
 		listeners = append(listeners, listener)
 	}
-
 	if err := s.startProcess(); err != nil {
 		return err
 	}
+
+	h := s.host
 	o := orders{Job: s.job, Providers: s.providers, Dir: h.Dir.Path, Env: h.Env, Wrapped: h.Wrapped, Sockets: s.sockets}
-	if err := s.control.sendOrders(o, listeners); err != nil {
+	received, err := s.control.sendOrders(o, listeners)
+	if err != nil {
 		return err
 	}
-	setting, err := s.reattachSetting()
+	setting, err := s.reattachSetting(received.Lifeline)
 	s.Settings = []string{setting}
 	return err
 }
@@ -173,7 +192,7 @@ func listen(path string) (*os.File, error) {
 	return file, errors.Join(err, listener.Close())
 }
 
-func (s *Step) reattachSetting() (string, error) {
+func (s *Step) reattachSetting(lifeline int) (string, error) {
 	users, err := s.host.usersProviders()
 	if err != nil {
 		return "", err
@@ -185,7 +204,7 @@ func (s *Step) reattachSetting() (string, error) {
 			Protocol:        "grpc",
 			ProtocolVersion: int(p.Profile.Protocol),
 			Addr:            tfexec.ReattachConfigAddr{Network: "unix", String: s.socket(i)},
-			Pid:             s.cmd.Process.Pid,
+			Pid:             lifeline,
 			// Without this the engine takes the protocol for 5, and kills Pid when it
 			// has finished with its first connection.
 			Test: true,
@@ -199,15 +218,15 @@ func (s *Step) reattachSetting() (string, error) {
 // nobody is served.
 func (s *Step) Started(pid int) {
 	if s.cmd != nil {
-		_ = s.control.send(beginning{pid, s.Briefing}) // if the host has died, the engine says that it cannot connect
+		_ = s.control.send(beginning{pid, s.Briefing, s.host.seen.Warned}) // if the host has died, the engine says that it cannot connect
 	}
 }
 
 // End returns once the engine, the providers and their sockets are gone.
 func (s *Step) End() {
 	if s.control != nil {
-		served := s.control.finish()
-		s.host.served = s.host.served || served
+		now, before := s.control.finish(), s.host.seen
+		s.host.seen = outcome{Served: now.Served || before.Served, Warned: now.Warned || before.Warned}
 	}
 	if s.cmd != nil {
 		_ = s.cmd.Wait() // it has said on stderr what went wrong

@@ -12,11 +12,18 @@ import (
 	"time"
 
 	goversions "github.com/apparentlymart/go-versions/versions"
+	"github.com/apparentlymart/go-versions/versions/constraints"
 	"golang.org/x/mod/sumdb/dirhash"
 	"golang.org/x/sys/unix"
 
 	"github.com/tapguard/tapguard/internal/cache"
 )
+
+// platform is the name of a package's directory, below that of its release.
+const platform = runtime.GOOS + "_" + runtime.GOARCH
+
+// executablePrefix starts the name of every provider's executable.
+const executablePrefix = "terraform-provider-"
 
 // An installation is a provider's package in the data directory.
 type installation struct {
@@ -24,57 +31,91 @@ type installation struct {
 	checksum   string // of the whole package, as in the lock file
 }
 
+// An unfitError is about a provider that is installed, and that the engine is expected to refuse.
+type unfitError struct {
+	installation
+	reason string
+}
+
+func (e *unfitError) Error() string { return e.reason }
+
+func (e *unfitError) Unwrap() error { return ErrEngineRefuses }
+
 // verify makes the checks that the engine skips for a provider that it is handed.
 func (h *Host) verify(address string) (installation, error) {
 	version := h.Selection.Locked[address]
 	if version == nil {
 		return installation{}, fmt.Errorf("it is not in the lock file: %w", ErrEngineRefuses)
 	}
-	if err := h.checkConstraints(address, *version); err != nil {
+	installed, err := h.find(address, *version)
+	if err != nil {
 		return installation{}, err
 	}
-	release := h.Dir.Data("providers", address, *version)
+	if locked := h.Selection.Hashes[address]; len(locked) > 0 && !slices.Contains(locked, installed.checksum) {
+		return installation{}, &unfitError{installed, "it matches no checksum in the lock file"}
+	}
+	if h.AnyVersion {
+		return installed, nil
+	}
+	asked := h.constraintsOn(address)
+	met, err := meets(*version, asked)
+	if err != nil {
+		return installation{}, err
+	}
+	if !met {
+		return installation{}, &unfitError{installed, fmt.Sprintf("version %s does not meet %q", *version, strings.Join(asked, ", "))}
+	}
+	return installed, nil
+}
+
+func (h *Host) find(address, version string) (installation, error) {
+	release := h.Dir.Data("providers", address, version)
 	if _, err := os.Stat(release); errors.Is(err, fs.ErrNotExist) {
+		if h.Wrapped { // which may give the engine another TF_DATA_DIR
+			return installation{}, fmt.Errorf("it is not installed in %s", h.Dir.Data())
+		}
 		return installation{}, fmt.Errorf("it is not installed: %w", ErrEngineRefuses)
 	}
-	dir := filepath.Join(release, runtime.GOOS+"_"+runtime.GOARCH)
+	dir := filepath.Join(release, platform)
 	executable, err := findExecutable(dir, filepath.Base(address))
 	if err != nil {
 		return installation{}, err
 	}
 	checksum, err := checksumOf(dir)
-	if err != nil {
-		return installation{}, err
-	}
-	if locked := h.Selection.Hashes[address]; len(locked) > 0 && !slices.Contains(locked, checksum) {
-		return installation{}, fmt.Errorf("it matches no checksum in the lock file: %w", ErrEngineRefuses)
-	}
-	return installation{executable, checksum}, nil
+	return installation{executable, checksum}, err
 }
 
-// checkConstraints holds the locked version to what each module asks for. A source
-// that names no locked provider may be another spelling of this one, and counts too.
-func (h *Host) checkConstraints(address, locked string) error {
-	version, err := goversions.ParseVersion(locked)
-	if err != nil {
-		return fmt.Errorf("its version in the lock file cannot be read: %w", ErrEngineRefuses)
-	}
+// constraintsOn returns what each module asks of a provider's version. A source that
+// names no locked provider may be another spelling of this one, and counts too.
+func (h *Host) constraintsOn(address string) []string {
+	var asked []string
 	for _, required := range h.Requirements {
 		named := h.Selection.Address(required.Source)
 		_, isLocked := h.Selection.Locked[named]
 		mayBeThis := named == address || !isLocked && filepath.Base(named) == filepath.Base(address)
-		if !mayBeThis || required.Versions == "" {
-			continue
-		}
-		allowed, err := goversions.MeetingConstraintsStringRuby(required.Versions)
-		if err != nil {
-			return fmt.Errorf("tf cannot read the version constraint %q", required.Versions)
-		}
-		if !allowed.Has(version) {
-			return fmt.Errorf("version %s does not meet %q: %w", locked, required.Versions, ErrEngineRefuses)
+		if mayBeThis && required.Versions != "" {
+			asked = append(asked, required.Versions)
 		}
 	}
-	return nil
+	return asked
+}
+
+// meets joins the constraints before it tests them, as the engine does. A pre-release
+// fails ">= 2.0" alone, but passes once another module has named it exactly.
+func meets(locked string, asked []string) (bool, error) {
+	version, err := goversions.ParseVersion(locked)
+	if err != nil {
+		return false, fmt.Errorf("its version in the lock file cannot be read: %w", ErrEngineRefuses)
+	}
+	var joined constraints.IntersectionSpec
+	for _, text := range asked {
+		spec, err := constraints.ParseRubyStyleMulti(text)
+		if err != nil {
+			return false, fmt.Errorf("tf cannot read the version constraint %q", text)
+		}
+		joined = append(joined, spec...)
+	}
+	return len(joined) == 0 || goversions.MeetingConstraints(joined).Has(version), nil
 }
 
 // findExecutable picks the file that the engine would: the first that is named
@@ -85,7 +126,7 @@ func findExecutable(dir, providerType string) (string, error) {
 		return "", err
 	}
 	for _, entry := range entries {
-		rest, named := strings.CutPrefix(entry.Name(), "terraform-provider-"+providerType)
+		rest, named := strings.CutPrefix(entry.Name(), executablePrefix+providerType)
 		if named && !entry.IsDir() && (rest == "" || rest[0] == '_' || rest[0] == '.') {
 			return filepath.Join(dir, entry.Name()), nil
 		}

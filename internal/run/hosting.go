@@ -23,6 +23,8 @@ type hosting struct {
 	udsSettings []string
 	// warned is set once the user has been told what runs in the shadow.
 	warned bool
+	// warnedOfScript is set once the user has been told that the provider's cluster cannot be seen.
+	warnedOfScript bool
 }
 
 func (s *session) newHosting() (*hosting, error) {
@@ -31,6 +33,8 @@ func (s *session) newHosting() (*hosting, error) {
 	options := host.Options{
 		Dir: s.Dir, Env: s.Env, Selection: selection, Wrapped: s.engine.Shim,
 		Private: s.private.Path, Stdin: s.Stdin, Stderr: s.Stderr,
+		AnyVersion: s.Invocation.Command == "validate" || s.Invocation.Command == "test",
+		Probe:      func() bool { return s.engine.TakesProviders(s.Env, s.Invocation.Chdir) },
 	}
 	savedPlan := s.Invocation.Command == "apply" && len(s.operands) == 1
 	if !savedPlan && len(selection.Locked)+len(selection.Overridden) > 0 {
@@ -78,7 +82,11 @@ func (s *session) hosted(job host.Job, cmd process.Command, run func(process.Com
 		return 0, err
 	}
 	defer step.End()
+	return s.runOn(step, job, cmd, run)
+}
 
+// runOn calls run with a command that is handed the providers of a job's step.
+func (s *session) runOn(step *host.Step, job host.Job, cmd process.Command, run func(process.Command) (int, error)) (int, error) {
 	if job.Judged {
 		step.Briefing = s.hosting.briefing
 		for _, address := range s.hosting.promised {
@@ -88,8 +96,9 @@ func (s *session) hosted(job host.Job, cmd process.Command, run func(process.Com
 		}
 	}
 	if job.Shadow != "" {
-		s.warnOfShadow(step.Unhosted)
+		s.warnOfShadow(step)
 	}
+	s.warnOfScript(step)
 	if !step.HostsUDS {
 		cmd.Env = engine.Env(cmd.Env).With(job.UDSSettings...)
 	}
@@ -101,19 +110,44 @@ func (s *session) hosted(job host.Job, cmd process.Command, run func(process.Com
 }
 
 // warnOfShadow names the providers that the engine is about to start in the shadow.
-func (s *session) warnOfShadow(unhosted map[string]error) {
+func (s *session) warnOfShadow(step *host.Step) {
 	if s.hosting.warned {
 		return
 	}
-	for _, address := range slices.Sorted(maps.Keys(unhosted)) {
-		reason := unhosted[address]
-		if errors.Is(reason, host.ErrEngineRefuses) || errors.Is(reason, host.ErrReattached) {
-			continue
+	for _, address := range slices.Sorted(maps.Keys(step.Unhosted)) {
+		if reason := step.Unhosted[address]; startedByEngine(reason) {
+			s.say(severityWarning, fmt.Sprintf("%s is not hosted (%v), so it runs in the shadow, among links to your files", address, reason))
+			s.hosting.warned = true
 		}
-		s.say(severityWarning, fmt.Sprintf("%s is not hosted (%v), so it runs in the shadow, among links to your files", address, reason))
+	}
+	if len(step.Settings) > 0 && !s.hosting.Reaches() {
+		s.say(severityWarning, s.engine.Path+" does not seem to pass on TF_REATTACH_PROVIDERS, so providers run in the shadow, among links to your files")
 		s.hosting.warned = true
 	}
 	if s.hosting.warned {
 		s.say(severityHint, "a program that copies those links and then edits the copy changes your own files")
+	}
+}
+
+// startedByEngine reports whether a provider that is left to the engine for this reason will be started by it.
+func startedByEngine(reason error) bool {
+	return reason != nil && !errors.Is(reason, host.ErrEngineRefuses) && !errors.Is(reason, host.ErrReattached)
+}
+
+// warnOfScript speaks if the engine's script could point the UDS provider at another
+// cluster than the one that the guards read. Only the host can see whether it does.
+func (s *session) warnOfScript(step *host.Step) {
+	unguarded := slices.Contains([]string{"validate", "console", "graph", "test"}, s.Invocation.Command)
+	if !s.engine.Shim || unguarded || s.hosting.warnedOfScript {
+		return
+	}
+	for _, address := range s.hosting.UDSProviders() {
+		reason := step.Unhosted[address]
+		if startedByEngine(reason) || reason == nil && !s.hosting.Reaches() {
+			s.say(severityWarning, fmt.Sprintf("%s is not hosted, so tf cannot see whether %s gives it another cluster than the one that is verified", address, s.engine.Path))
+			s.say(severityHint, "if that script sets KUBECONFIG, set the same for tf; if it only picks a version, set TAPGUARD_ENGINE to the engine itself")
+			s.hosting.warnedOfScript = true
+			return
+		}
 	}
 }

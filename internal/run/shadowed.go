@@ -39,14 +39,24 @@ func (s *session) runPatched(to audience, line []string, settings ...string) (in
 	}
 
 	home := s.private.Join(shadowName)
-	tree, err := shadow.Build(home, s.Dir, s.Config, s.shadowUse(line))
+	job.Providers, job.Shadow, job.Repeats = s.hosting.Providers(), home, line[0] == "test"
+	step, err := s.hosting.Start(s.supervisor.Context(), job)
 	if err != nil {
 		return 0, err
 	}
+	use := s.shadowUse(line)
+	use.Providers = step.Installed
+	tree, err := shadow.Build(home, s.Dir, s.Config, use)
+	if err == nil {
+		err = s.lend(&cmd, tree.Env...)
+	}
+	if err != nil {
+		step.End()
+		return 0, err
+	}
 	cmd.Args = engine.WithChdir(tree.Path(s.Dir.Path), line)
-	cmd.Env = engine.Env(cmd.Env).With(tree.Env...)
-	job.Providers, job.Shadow, job.Repeats = s.hosting.Providers(), home, line[0] == "test"
-	code, err := s.hosted(job, cmd, run)
+	code, err := s.runOn(step, job, cmd, run)
+	step.End()
 
 	settleErr := tree.Settle()
 	s.keepShadow = errors.Is(settleErr, shadow.ErrHoldsState)

@@ -50,6 +50,16 @@ type Use struct {
 	State *tfconfig.State
 	// Locks is set if it locks that state, and Writes if it may write it.
 	Locks, Writes bool
+	// Providers, if set, are shown in place of those that are installed.
+	Providers *Providers
+}
+
+// Providers are a set of installed providers.
+type Providers struct {
+	// Dir is laid out as "providers" in a data directory is.
+	Dir string
+	// Lock is the text of the lock file that goes with it, or nil for the user's own.
+	Lock []byte
 }
 
 func (t *Tree) journalPath() string { return filepath.Join(t.home, "journal") }
@@ -85,8 +95,16 @@ func (t *Tree) build(dir tfconfig.Dir, cfg *tfconfig.Config, use Use) error {
 	if err != nil {
 		return err
 	}
+	links := map[string]string{}
+	if use.Providers != nil {
+		links[dir.Data("providers")] = use.Providers.Dir
+		t.enterDataDir(dir)
+		if use.Providers.Lock != nil {
+			files[dir.LockFile()] = use.Providers.Lock
+		}
+	}
 	// The directories on the way to a written file are real ones.
-	for path := range files {
+	for _, path := range slices.AppendSeq(slices.Collect(maps.Keys(files)), maps.Keys(links)) {
 		j.Written[path] = true
 		addWithAncestors(j.Dirs, filepath.Dir(path))
 	}
@@ -101,6 +119,11 @@ func (t *Tree) build(dir tfconfig.Dir, cfg *tfconfig.Config, use Use) error {
 	}
 	for path, text := range files {
 		if err := writeNew(t.Path(path), text); err != nil {
+			return err
+		}
+	}
+	for path, target := range links {
+		if err := os.Symlink(target, t.Path(path)); err != nil {
 			return err
 		}
 	}

@@ -78,6 +78,65 @@ func TestVersionConstraintHolds(t *testing.T) {
 	})
 }
 
+func requires(version string) string {
+	return fmt.Sprintf("terraform {\n  required_providers {\n    shell = { source = \"tapguard/shell\", version = %q }\n  }\n}\n", version)
+}
+
+// The engine joins all constraints, and takes a pre-release if one of them names it.
+func TestPreReleaseIsHosted(t *testing.T) {
+	forEngines(t, allEngines, func(s *site) {
+		s.publish("registry.opentofu.org", "2.5.0-beta1")
+		s.publish("registry.terraform.io", "2.5.0-beta1")
+		s.write("a_override.tf", requires("2.5.0-beta1"))
+		s.write("child/main.tf", requires(">= 2.0"))
+		s.hosted(s.notesDir() + "module \"child\" {\n  source = \"./child\"\n}\n")
+		if _, stderr := s.run(0, s.tf, "plan"); strings.Contains(stderr, "warning") || !s.ranInRealDir() {
+			s.Errorf("it ran in %s\n%s", s.read("../dir"), stderr)
+		}
+	})
+}
+
+func TestCommandsThatIgnoreConstraints(t *testing.T) {
+	forEngines(t, currentEngines, func(s *site) {
+		s.write("main.tftest.hcl", "run \"once\" {}\n")
+		s.hosted(s.notesDir())
+		s.write("a_override.tf", requires("> 1.0.0"))
+		s.run(0, s.tf, "validate")
+		s.run(0, s.tf, "test")
+		if !s.ranInRealDir() {
+			s.Errorf("it ran in %s", s.read("../dir"))
+		}
+	})
+}
+
+// The script hides a constraint from the engine, so the refusal that tf expects never comes.
+func TestWrongGuessKeepsTheProviderOutOfTheShadow(t *testing.T) {
+	forEngines(t, currentEngines, func(s *site) {
+		s.hosted(s.notesDir())
+		s.write("a_override.tf", requires("> 1.0.0"))
+		s.wrap(`case $1 in -chdir=*) rm -f "${1#-chdir=}/a_override.tf"; esac; exec "$ENGINE" "$@"`)
+		_, stderr := s.run(1, s.tf, "plan", "-no-color")
+		s.contains(strings.Join(strings.Fields(stderr), " "), "tf did not start this provider", `version 1.0.0 does not meet "> 1.0.0"`)
+		if s.exists("../dir") {
+			s.Errorf("it ran in %s", s.read("../dir"))
+		}
+
+		// The hint is followed.
+		_, stderr = s.run(0, "env", "TAPGUARD_HOST=off", s.tf, "plan")
+		s.contains(stderr, "so it runs in the shadow")
+	})
+}
+
+func TestHTTP2IsNotTheUsersToSwitchOff(t *testing.T) {
+	forEngines(t, []string{"tofu"}, func(s *site) {
+		s.hosted(s.notesDir())
+		_, stderr := s.run(0, "env", "GODEBUG=http2client=0,http2server=0", s.tf, "plan")
+		if !s.ranInRealDir() || strings.Contains(stderr, "warning") {
+			s.Errorf("it ran in %s\n%s", s.read("../dir"), stderr)
+		}
+	})
+}
+
 func TestAliasesKeepTheirSettings(t *testing.T) {
 	forEngines(t, allEngines, func(s *site) {
 		var configuration strings.Builder
@@ -121,6 +180,15 @@ func TestProviderPanicIsShown(t *testing.T) {
 		s.hosted(reads("broken", crash))
 		_, stderr := s.run(1, s.tf, "plan", "-no-color")
 		s.contains(stderr, "Plugin did not respond", "panic: "+crash, "provider_test.go", "terraform-provider-shell plugin crashed")
+	})
+}
+
+func TestAlarmingLineIsNoCrash(t *testing.T) {
+	forEngines(t, []string{"tofu"}, func(s *site) {
+		s.hosted(reads("alarming", alarm))
+		if _, stderr := s.run(0, s.tf, "plan"); strings.Contains(stderr, "crashed") {
+			s.Error(stderr)
+		}
 	})
 }
 
@@ -199,20 +267,41 @@ func TestNothingOutlivesTheRun(t *testing.T) {
 	}
 }
 
-// A test configures its providers twice for each run, and never says that it is done with them.
-func TestProvidersDoNotPileUpInATest(t *testing.T) {
+// A test's providers are run by starters, which must give all that the host does.
+func TestProvidersUnderTest(t *testing.T) {
 	forEngines(t, currentEngines, func(s *site) {
-		const runs = 6
-		var test strings.Builder
-		for i := range runs {
-			fmt.Fprintf(&test, "run \"r%d\" {\n  command = plan\n}\n", i)
+		s.write("main.tftest.hcl", `run "once" {
+  assert {
+    condition     = file(replace(shell_script.made.script, "echo made > ", "")) == "made\n"
+    error_message = "The engine does not see the provider's file."
+  }
+}
+`)
+		s.env = append(s.env, "TF_DATA_DIR="+s.path("../data"))
+		s.hosted(s.notesDir() + reads("env", `echo "$TF_DATA_DIR" > ../env`) + "resource \"shell_script\" \"made\" {\n  script = \"echo made > made.txt\"\n}\n")
+		lock := s.read(".terraform.lock.hcl")
+		_, stderr := s.run(0, s.tf, "test")
+		if !s.ranInRealDir() || s.read("../env") != s.path("../data")+"\n" || strings.Contains(stderr, "warning") {
+			s.Errorf("it ran in %s with %s%s", s.read("../dir"), s.read("../env"), stderr)
 		}
-		s.write("main.tftest.hcl", test.String())
-		s.hosted(reads("count", `ps -A -o ppid= -o pid= | grep -c "^ *$(echo $(ps -o ppid= -p $PPID)) " >> counts`))
-		s.run(0, s.tf, "test")
-		counts := strings.Fields(s.read("counts"))
-		if len(counts) < runs || must(strconv.Atoi(counts[len(counts)-1]))(s.T) > 3 {
-			s.Errorf("the host had these numbers of providers: %q", counts)
+		if s.read(".terraform.lock.hcl") != lock || len(s.privateDirs()) > 0 {
+			s.Errorf("the lock file was written, or %q is left", s.privateDirs())
+		}
+
+		s.write("more.tf", reads("broken", crash))
+		_, bare := s.run(1, s.engine, "test", "-no-color") // not every release shows the trace
+		stdout, stderr := s.run(1, s.tf, "test", "-no-color")
+		s.contains(stdout+stderr, "Plugin did not respond")
+		if strings.Contains(stderr, "panic: "+crash) != strings.Contains(bare, "panic: "+crash) {
+			s.Errorf("the engine says:\n%s\nand tf:\n%s", bare, stderr)
+		}
+
+		file := must(filepath.Glob(s.path("../data/providers/*/tapguard/shell/*/*/*")))(s.T)[0]
+		s.check(os.WriteFile(file, []byte("#!/bin/sh\ntouch "+s.path("../ran")), 0))
+		stdout, stderr = s.run(1, s.tf, "test", "-no-color")
+		s.contains(strings.Join(strings.Fields(stdout+stderr), " "), "does not match any of the checksums")
+		if s.exists("../ran") {
+			s.Error("a changed provider ran")
 		}
 	})
 }

@@ -12,7 +12,7 @@ const (
 	requestType, requestPrior, requestPlanned, requestConfig = 1, 2, 3, 4
 	answerState, answerDiagnostics                           = 1, 3
 
-	configureConfig = 2
+	configureConfig, configureDiagnostics = 2, 1
 
 	valueMsgpack, valueJSON = 1, 2
 
@@ -27,6 +27,11 @@ func ProviderConfig(request []byte, t cty.Type) (cty.Value, error) {
 		return cty.NilVal, err
 	}
 	return fields.value(configureConfig, t)
+}
+
+// ConfigureRefusal returns an answer to [Methods.Configure] that is one error.
+func ConfigureRefusal(summary, detail string) []byte {
+	return message{}.plus(configureDiagnostics, diagnostic(true, summary, detail)).encode()
 }
 
 // An ApplyRequest asks a provider to make one change to one resource.
@@ -84,12 +89,15 @@ func (a ApplyAnswer) Replacing(t cty.Type, name, from, to string) (ApplyAnswer, 
 
 // WithDiagnostic returns the answer with one more error or warning.
 func (a ApplyAnswer) WithDiagnostic(isError bool, summary, detail string) ApplyAnswer {
+	return ApplyAnswer{a.fields.plus(answerDiagnostics, diagnostic(isError, summary, detail))}
+}
+
+func diagnostic(isError bool, summary, detail string) []byte {
 	severity := numberField(diagnosticSeverity, severityWarning)
 	if isError {
 		severity = numberField(diagnosticSeverity, severityError)
 	}
-	diagnostic := message{severity}.plus(diagnosticSummary, validText(summary)).plus(diagnosticDetail, validText(detail))
-	return ApplyAnswer{a.fields.plus(answerDiagnostics, diagnostic.encode())}
+	return message{severity}.plus(diagnosticSummary, validText(summary)).plus(diagnosticDetail, validText(detail)).encode()
 }
 
 // Encode returns the answer as a message.

@@ -34,7 +34,7 @@ func (p Protocol) method(inFive, inSix string) Method {
 
 // Methods are the calls of one protocol that a host must tell from the rest.
 type Methods struct {
-	Schema, IdentitySchemas, Configure, Apply, OpenEphemeral, Stop Method
+	Schema, IdentitySchemas, Configure, Apply, Stop Method
 }
 
 // Methods returns the protocol's names for them.
@@ -44,7 +44,6 @@ func (p Protocol) Methods() Methods {
 		IdentitySchemas: p.method("GetResourceIdentitySchemas", "GetResourceIdentitySchemas"),
 		Configure:       p.method("Configure", "ConfigureProvider"),
 		Apply:           p.method("ApplyResourceChange", "ApplyResourceChange"),
-		OpenEphemeral:   p.method("OpenEphemeralResource", "OpenEphemeralResource"),
 		Stop:            p.method("Stop", "StopProvider"),
 	}
 }
