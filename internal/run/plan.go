@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/tapguard/tapguard/internal/check"
 	"github.com/tapguard/tapguard/internal/engine"
+	"github.com/tapguard/tapguard/internal/verdict"
 )
 
 // Plan carries out "plan". It plans into the private file, and saves that only once the guards pass.
@@ -94,6 +96,22 @@ func (s *session) printFooter(out string) {
 		generated = ""
 	}
 	s.dialog().Footer(out, generated)
+	if out != "" && s.guarded() {
+		s.adviseApply(out)
+	}
+}
+
+// adviseApply follows the footer, whose own advice is to apply the plan with the bare engine.
+func (s *session) adviseApply(out string) {
+	program := s.release.Program()
+	if filepath.Base(s.Argv[0]) == program {
+		return // tf is installed under the engine's name, so that advice is right
+	}
+	command := "tf"
+	for _, word := range engine.WithChdir(s.Invocation.Chdir, []string{"apply", out}) {
+		command += " " + verdict.ShellWord(word)
+	}
+	s.say(severityHint, fmt.Sprintf("\"%s apply\" would skip the guards; apply this plan with:\n    %s", program, command))
 }
 
 func exists(path string) bool {

@@ -162,7 +162,7 @@ func onTerminal(cmd *exec.Cmd, screen *bytes.Buffer, answers []string) error {
 
 var (
 	// On a terminal, tf's stderr is among the rest.
-	ownLineOnTerminal = regexp.MustCompile(`tf: [^\n]*\r\n`)
+	ownLineOnTerminal = regexp.MustCompile(`tf: [^\n]*\r\n(    tf [^\n]*\r\n)?`)
 	// One of tf's messages, with the indented lines that continue it.
 	ownMessage = regexp.MustCompile(`(?m)^tf: .*\n(  .*\n)*`)
 	slowLock   = regexp.MustCompile(`(Acquiring|Releasing) state lock\. This may take a few moments\.\.\.\r?\n`)
