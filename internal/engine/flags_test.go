@@ -61,6 +61,21 @@ func TestRouting(t *testing.T) {
 	}
 }
 
+func TestRefreshesAll(t *testing.T) {
+	for line, want := range map[string]bool{
+		"":                       true,
+		"-refresh=false":         false,
+		"-minimal-refresh":       false,
+		"-minimal-refresh=false": true,
+		"-policies dir":          true,
+	} {
+		flags, operands, err := ParseFlags(strings.Fields(line))
+		if got := flags.RefreshesAll(); got != want || operands != nil || err != nil {
+			t.Errorf("%q: got %v, operands %q, error %v", line, got, operands, err)
+		}
+	}
+}
+
 // FuzzParse holds Parse to package flag, which is what the engines use.
 func FuzzParse(f *testing.F) {
 	for _, seed := range []string{"-var a=b -json plan", "--out=x -- -y", "-auto-approve=0 -auto-approve", "- -json", "-state", "-lock=no", "-var -- x"} {

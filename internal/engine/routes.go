@@ -26,6 +26,7 @@ var routes = map[string]route{
 	// What to plan.
 	"destroy":             {steps: PlanStep, only: []string{"plan", "apply"}},
 	"refresh":             {steps: PlanStep},
+	"minimal-refresh":     {steps: PlanStep, only: []string{"plan", "apply", "destroy"}},
 	"refresh-only":        {steps: PlanStep, only: []string{"plan", "apply", "refresh"}},
 	"replace":             {steps: PlanStep, valued: true},
 	"target":              {steps: PlanStep, valued: true},
@@ -46,6 +47,7 @@ var routes = map[string]route{
 	"parallelism":    {steps: PlanStep | ApplyStep, valued: true},
 	"input":          {steps: PlanStep | ApplyStep},
 	"allow-deferral": {steps: PlanStep | ApplyStep},
+	"policies":       {steps: PlanStep | ApplyStep, valued: true},
 
 	"suppress-forget-errors": {steps: ApplyStep, only: []string{"apply", "destroy"}},
 
@@ -84,6 +86,10 @@ func (fs Flags) For(step Step) Flags {
 		return rule.steps&step != 0 || !known
 	})
 }
+
+// RefreshesAll reports whether a plan with these flags refreshes every resource in it.
+// Under -minimal-refresh, Terraform refreshes only those that it would create or update.
+func (fs Flags) RefreshesAll() bool { return !fs.Off("refresh") && !fs.On("minimal-refresh") }
 
 // Check refuses the flags that the engine would refuse for command, but that
 // the steps which stand in for it would accept.

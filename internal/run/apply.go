@@ -62,7 +62,7 @@ func (s *session) planAndApprove() error {
 		s.anticipateApply()
 	}
 	// The guards come first, so that nobody approves what will be refused.
-	request := check.Request{Applying: true, Refreshed: !s.flags.Off("refresh")}
+	request := check.Request{Applying: true, Refreshed: s.flags.RefreshesAll()}
 	request.Stamp, err = s.guardPlan(request, s.report)
 	if err != nil || !changes || s.flags.On("auto-approve") {
 		return err

@@ -125,7 +125,7 @@ func (g GuardCheck) judgeFresh(call Call) (report.Report, error) {
 			return check.Request{}, err
 		}
 		_, err := s.makePlan(onFailure, s.flags)
-		return check.Request{Refreshed: !flags.Off("refresh")}, err
+		return check.Request{Refreshed: flags.RefreshesAll()}, err
 	})
 }
 

@@ -34,7 +34,7 @@ func (s *session) plan() error {
 	if err != nil {
 		return err
 	}
-	stamp, err := s.guardPlan(check.Request{Refreshed: !s.flags.Off("refresh")}, s.report)
+	stamp, err := s.guardPlan(check.Request{Refreshed: s.flags.RefreshesAll()}, s.report)
 	if err == nil {
 		err = s.savePlan(out, stamp)
 	}
