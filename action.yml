@@ -18,13 +18,13 @@ runs:
         echo "key=tapguard-$RUNNER_OS-$RUNNER_ARCH-$REF-${sources%% *}" >>"$GITHUB_OUTPUT"
 
     - id: cache
-      uses: actions/cache@v4
+      uses: actions/cache@v5
       with:
         path: ${{ runner.temp }}/tapguard
         key: ${{ steps.build.outputs.key }}
 
     - if: steps.cache.outputs.cache-hit != 'true'
-      uses: actions/setup-go@v5
+      uses: actions/setup-go@v7
       with:
         go-version-file: ${{ github.action_path }}/go.mod
         cache: false

@@ -19,8 +19,8 @@ jobs:
       contents: read
       pull-requests: write
     steps:
-      - uses: actions/checkout@v4
-      - uses: opentofu/setup-opentofu@v1
+      - uses: actions/checkout@v7
+      - uses: opentofu/setup-opentofu@v2
       - uses: tapguard/tapguard@main # pin a commit
 
       - name: Connect to the cluster
@@ -46,7 +46,7 @@ jobs:
           gh pr comment "$NUMBER" --body-file report.md --edit-last --create-if-none
 
       # A plan holds secrets, and whoever can read the repository can download it.
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: tfplan
           path: tfplan
@@ -58,10 +58,10 @@ jobs:
     environment: production
     concurrency: production
     steps:
-      - uses: actions/checkout@v4
-      - uses: opentofu/setup-opentofu@v1
+      - uses: actions/checkout@v7
+      - uses: opentofu/setup-opentofu@v2
       - uses: tapguard/tapguard@main # pin a commit
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: tfplan
 
