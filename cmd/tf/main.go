@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 
 	"github.com/tapguard/tapguard/internal/cli"
+	_ "github.com/tapguard/tapguard/internal/early" // may become the engine before main starts
 )
 
 func main() {

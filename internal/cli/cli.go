@@ -15,6 +15,7 @@ import (
 )
 
 // engineCommands are the engine's commands in which tf may have business. It passes the others through.
+// Package early must list each of them too, or it hands them to the engine first.
 var engineCommands = map[string]func(run.Call) error{
 	"plan":      run.Plan,
 	"apply":     run.Apply,

@@ -2,13 +2,12 @@ package process
 
 import (
 	"errors"
-	"net"
 	"os"
 	"syscall"
 )
 
-// Peer returns the process at the other end of a connection.
-func Peer(conn *net.UnixConn) (int, error) {
+// Peer returns the process at the other end of a Unix socket.
+func Peer(conn syscall.Conn) (int, error) {
 	raw, err := conn.SyscallConn()
 	if err != nil {
 		return 0, err

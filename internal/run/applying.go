@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/tapguard/tapguard/internal/engine"
+	"github.com/tapguard/tapguard/internal/engine/apply"
 	"github.com/tapguard/tapguard/internal/process"
 	"github.com/tapguard/tapguard/internal/tfconfig"
 )
@@ -32,7 +33,7 @@ func (s *session) applyPlan(flags engine.Flags, edit process.Edit) (process.Rela
 		}
 		flags, passEvents := s.divertEvents(flags, edit)
 		stdio := [3]*os.File{s.Stdin, relay.Stdout, relay.Stderr}
-		code, err := s.supervisor.HandOff(cmd, stdio, engine.Apply{Plan: s.planPath(), Flags: flags})
+		code, err := s.supervisor.HandOff(cmd, stdio, apply.Launcher{Plan: s.planPath(), Flags: flags})
 		seen = relay.Wait()
 		return code, errors.Join(err, passEvents())
 	})
