@@ -137,7 +137,8 @@ func (c *Cluster) launch(context.Context) error {
 		"--token-auth-file="+tokenFile, "--authorization-mode=RBAC",
 		"--service-account-issuer=https://127.0.0.1", "--service-account-key-file="+keyFile, "--service-account-signing-key-file="+keyFile,
 		"--service-cluster-ip-range=10.0.0.0/24", "--endpoint-reconciler-type=none",
-		"--disable-admission-plugins=ServiceAccount", "--enable-priority-and-fairness=false")
+		// Both plugins count on a controller: to make accounts, and to take the finalizer off a deleted claim.
+		"--disable-admission-plugins=ServiceAccount,StorageObjectInUseProtection", "--enable-priority-and-fairness=false")
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package bed
 
 import (
 	"context"
-	"strings"
 	"sync"
 )
 
@@ -52,31 +51,4 @@ func (p *Pool) Close() {
 	for _, c := range p.all {
 		c.Close()
 	}
-}
-
-// Wipe removes the Secrets, ConfigMaps, CRDs and permissions that tests added.
-// Namespaces stay, empty: no controller is there to finish deleting them.
-func (c *Cluster) Wipe(ctx context.Context) error {
-	const rbac, added = "/apis/rbac.authorization.k8s.io/v1/", "?labelSelector=!kubernetes.io/bootstrapping"
-	collections := []string{rbac + "clusterroles" + added, rbac + "clusterrolebindings" + added}
-	namespaces, err := c.List(ctx, "/api/v1/namespaces")
-	if err != nil {
-		return err
-	}
-	for _, ns := range namespaces {
-		in := "namespaces/" + ns.Metadata.Name
-		collections = append(collections, rbac+in+"/roles"+added, rbac+in+"/rolebindings"+added)
-		if !strings.HasPrefix(ns.Metadata.Name, "kube-") {
-			collections = append(collections, "/api/v1/"+in+"/secrets", "/api/v1/"+in+"/configmaps")
-		}
-	}
-	for _, path := range collections {
-		if err := c.Delete(ctx, path); err != nil {
-			return err
-		}
-	}
-	if err := c.wipeCRDs(ctx); err != nil {
-		return err
-	}
-	return c.seed(ctx)
 }

@@ -1,13 +1,14 @@
 // Command standin stands in for the UDS provider in tests, as the real one is
 // no module that can be required and takes many minutes to compile.
 //
-// It has the same schema, makes the same plans, and leaves the same records,
-// releases and ConfigMaps on a real API server; its test replays recordings of
-// the real provider to hold it to that. Like the original it guards nothing.
+// It has the same schema, makes the same plans, needs the same permissions, and
+// leaves the same records, releases and objects on a real API server; its test replays
+// recordings of the real provider to hold it to that. Like the original it guards nothing.
 //
-// It renders only the simplest charts, runs no Go template of a package's own,
-// verifies no signatures, and fails at once where the original waits for an
-// unreachable cluster. Variables and values go through Zarf's own code.
+// Releases go through Helm's own code, and variables and values through Zarf's.
+// It pushes no images, waits for no workload, verifies no signatures, knows none of
+// Zarf's own variables, and of a package's Go templates runs only those in actions.
+// It fails at once where the original waits for an unreachable cluster.
 package main
 
 import (

@@ -20,6 +20,7 @@ type uds struct{}
 // settings are the provider's, from its block or else from the environment.
 type settings struct {
 	architecture   string
+	forceConflicts bool
 	plainHTTP      bool
 	validateOnPlan bool
 }
@@ -64,6 +65,7 @@ func (uds) Configure(ctx context.Context, req provider.ConfigureRequest, resp *p
 	}
 	resp.ResourceData = settings{
 		architecture:   strings.ToLower(setting("default_architecture", runtime.GOARCH)),
+		forceConflicts: flag("force_helm_ssa_conflicts", "false"),
 		plainHTTP:      flag("insecure_force_http", "false"),
 		validateOnPlan: flag("validate_packages_on_plan", "true"),
 	}

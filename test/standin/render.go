@@ -2,75 +2,65 @@ package main
 
 import (
 	"bytes"
-	"compress/gzip"
+	"cmp"
+	"crypto/sha1"
 	"fmt"
-	"maps"
 	"os"
-	"slices"
-	"strconv"
-	"strings"
-	"text/template"
 
 	"github.com/zarf-dev/zarf/src/api/v1alpha1"
-	"github.com/zarf-dev/zarf/src/pkg/value"
-	"sigs.k8s.io/yaml"
+	"helm.sh/helm/v4/pkg/chart/common"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+
+	"github.com/tapguard/tapguard/test/bed/kube"
 )
 
-// manifest returns the renderer of a component's raw manifest.
-func (d *deployment) manifest(component string, m v1alpha1.ZarfManifest) renderer {
-	return func(map[string]any) ([]manifestObject, error) {
-		contents, err := d.source.component(component)
-		if err != nil {
-			return nil, err
-		}
-		var documents []string
-		for i := range m.Files {
-			documents = append(documents, string(contents[fmt.Sprintf("%s/manifests/%s-%d.yaml", component, m.Name, i)]))
-		}
-		return d.objects(documents)
+// chart returns the installation of a component's chart.
+func (d *deployment) chart(component string, c v1alpha1.ZarfChart) (installation, error) {
+	i := installation{
+		Release:    kube.Release{Namespace: cmp.Or(c.Namespace, "default"), Name: cmp.Or(c.ReleaseName, c.Name)},
+		serverSide: c.GetServerSideApply(),
+		skipSchema: !c.ShouldRunSchemaValidation(),
 	}
-}
-
-// chart returns the renderer of a component's chart. It knows as much of Helm as the test packages use: values, and quote.
-func (d *deployment) chart(component string, c v1alpha1.ZarfChart) renderer {
-	return func(config map[string]any) ([]manifestObject, error) {
-		chart, err := d.source.chart(component, c)
-		if err != nil {
-			return nil, err
-		}
-		scope := struct{ Values value.Values }{}
-		if err := yaml.Unmarshal(chart[c.Name+"/values.yaml"], &scope.Values); err != nil {
-			return nil, err
-		}
-		scope.Values = scope.Values.DeepCopy() // which is never nil
-		scope.Values.DeepMerge(value.Values(config).DeepCopy())
-
-		functions := template.FuncMap{"quote": func(v any) string { return strconv.Quote(fmt.Sprint(v)) }}
-		var documents []string
-		for _, name := range slices.Sorted(maps.Keys(chart)) {
-			if !strings.Contains(name, "/templates/") {
-				continue
-			}
-			t, err := template.New(name).Funcs(functions).Parse(string(chart[name]))
-			if err != nil {
-				return nil, err
-			}
-			var rendered strings.Builder
-			if err := t.Execute(&rendered, scope); err != nil {
-				return nil, err
-			}
-			documents = append(documents, rendered.String())
-		}
-		return d.objects(documents)
-	}
-}
-
-func (d *deployment) objects(documents []string) ([]manifestObject, error) {
-	text, err := d.fill([]byte(strings.Join(documents, "\n---\n")))
+	contents, err := d.source.component(component)
 	if err != nil {
-		return nil, err
+		return i, err
 	}
-	return parseObjects(string(text))
+	i.chart, err = loader.LoadArchive(bytes.NewReader(contents[fmt.Sprintf("%s/charts/%s-%s.tgz", component, c.Name, c.Version)]))
+	if err != nil {
+		return i, err
+	}
+	i.values, err = d.config(component, c)
+	return i, err
+}
+
+// manifest returns the installation of a component's raw manifest: a chart whose templates print its files.
+func (d *deployment) manifest(component string, m v1alpha1.ZarfManifest) (installation, error) {
+	name := fmt.Sprintf("raw-%s-%s-%s", d.record.Name, component, m.Name)
+	i := installation{
+		Release:    kube.Release{Namespace: cmp.Or(m.Namespace, "default"), Name: fmt.Sprintf("zarf-%x", sha1.Sum([]byte(name)))},
+		chart:      &chart.Chart{Metadata: &chart.Metadata{APIVersion: chart.APIVersionV2, Name: name, Version: "0.1.0"}},
+		serverSide: m.GetServerSideApply(),
+	}
+	contents, err := d.source.component(component)
+	if err != nil {
+		return i, err
+	}
+	var names []string
+	for n := range m.Files {
+		names = append(names, fmt.Sprintf("%s-%d.yaml", m.Name, n))
+	}
+	for n := range m.Kustomizations {
+		names = append(names, fmt.Sprintf("kustomization-%s-%d.yaml", m.Name, n))
+	}
+	for _, name := range names {
+		text, err := d.fill(contents[component+"/manifests/"+name])
+		if err != nil {
+			return i, err
+		}
+		i.chart.Templates = append(i.chart.Templates, &common.File{Name: name, Data: fmt.Appendf(nil, "{{%q}}", text)})
+	}
+	return i, nil
 }
 
 // fill has Zarf's own code put variables into a text. That code works on files.
@@ -90,18 +80,6 @@ func (d *deployment) fill(text []byte) ([]byte, error) {
 		return nil, err
 	}
 	return os.ReadFile(file.Name())
-}
-
-func (s *source) chart(component string, c v1alpha1.ZarfChart) (files, error) {
-	contents, err := s.component(component)
-	if err != nil {
-		return nil, err
-	}
-	packed, err := gzip.NewReader(bytes.NewReader(contents[fmt.Sprintf("%s/charts/%s-%s.tgz", component, c.Name, c.Version)]))
-	if err != nil {
-		return nil, err
-	}
-	return untar(packed)
 }
 
 func (s *source) component(name string) (files, error) {

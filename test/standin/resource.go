@@ -81,7 +81,7 @@ func (p *udsPackage) create(ctx context.Context, m *model) error {
 	if _, err := lookUp(ctx, src.Metadata.Name, m.Namespace.ValueString()); err == nil {
 		return fmt.Errorf("package %s already exists", src.Metadata.Name)
 	}
-	return m.deploy(ctx, src)
+	return p.deploy(ctx, m, src)
 }
 
 func (p *udsPackage) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
@@ -114,7 +114,7 @@ func (p *udsPackage) update(ctx context.Context, m, before *model) error {
 			return err
 		}
 	}
-	return m.deploy(ctx, src)
+	return p.deploy(ctx, m, src)
 }
 
 func (*udsPackage) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
@@ -132,12 +132,12 @@ func (*udsPackage) Delete(ctx context.Context, req resource.DeleteRequest, resp 
 }
 
 // deploy deploys src as m asks, and fills in m's outputs.
-func (m *model) deploy(ctx context.Context, src *source) error {
+func (p *udsPackage) deploy(ctx context.Context, m *model, src *source) error {
 	components, err := m.selection(src.ZarfPackage)
 	if err != nil {
 		return err
 	}
-	d := deployment{source: src, record: kube.Record{
+	d := deployment{source: src, forceConflicts: p.forceConflicts, record: kube.Record{
 		Name: src.Metadata.Name, Package: src.ZarfPackage, CLIVersion: "stand-in", NamespaceOverride: m.Namespace.ValueString(),
 	}}
 	d.record.Package.Components = components

@@ -3,12 +3,12 @@ package main
 import (
 	"cmp"
 	"context"
-	"crypto/sha1"
 	"errors"
 	"fmt"
 	"os/exec"
 	"slices"
 	"strings"
+	"text/template"
 
 	"github.com/zarf-dev/zarf/src/api/v1alpha1"
 	"github.com/zarf-dev/zarf/src/pkg/value"
@@ -20,17 +20,28 @@ import (
 
 // connect reads the ambient kubeconfig afresh, so a change of context moves
 // the rest of a running apply to another cluster.
-func connect() (*kube.Client, error) {
+//
+// Zarf takes a cluster to be up once it can list nodes and pods, so even a read needs those permissions.
+func connect(ctx context.Context) (*kube.Client, error) {
 	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(clientcmd.NewDefaultClientConfigLoadingRules(), nil).ClientConfig()
 	if err != nil {
 		return nil, err
 	}
-	return kube.NewClient(config)
+	client, err := kube.NewClient(config)
+	if err != nil {
+		return nil, err
+	}
+	for _, kind := range []string{"nodes", "pods"} {
+		if _, err := client.List(ctx, "/api/v1/"+kind); err != nil {
+			return nil, err
+		}
+	}
+	return client, nil
 }
 
 // lookUp returns whatever record is in the Secret named for a package.
 func lookUp(ctx context.Context, name, namespace string) (kube.Record, error) {
-	client, err := connect()
+	client, err := connect(ctx)
 	if err != nil {
 		return kube.Record{}, err
 	}
@@ -57,6 +68,8 @@ type deployment struct {
 	source *source
 	record kube.Record
 	client *kube.Client // nil, and nothing is recorded, until a component needs a cluster
+
+	forceConflicts bool
 
 	variables *variables.VariableConfig
 	values    value.Values
@@ -89,35 +102,56 @@ func (d *deployment) overrideNamespace() error {
 
 func (d *deployment) run(ctx context.Context) error {
 	for _, component := range d.record.Package.Components {
-		d.record.Generation = 1
-		deployed := kube.Component{Name: component.Name}
-		if component.RequiresCluster() {
-			var err error
-			d.client, err = connect()
-			if err != nil {
-				return err
-			}
-			if old, err := lookUp(ctx, d.record.Name, d.record.NamespaceOverride); err == nil {
-				d.record.Generation = old.Generation + 1
-				deployed.Releases = releasesOf(old, component.Name)
-			}
-		}
-		releases, err := d.component(ctx, component)
-		// A release that the component once had stays in the record.
-		former := slices.DeleteFunc(deployed.Releases, func(old kube.Release) bool {
-			return slices.ContainsFunc(releases, func(r kube.Release) bool { return r.Namespace == old.Namespace && r.Name == old.Name })
-		})
-		deployed.Releases = slices.Concat(releases, former)
-		deployed.Status, deployed.ObservedGeneration = status(err), d.record.Generation
-		d.record.Components = append(d.record.Components, deployed)
-		if d.client != nil {
-			err = errors.Join(err, save(ctx, d.client, d.record))
+		onDeploy := component.Actions.OnDeploy
+		err := d.deployAndRecord(ctx, component)
+		if err == nil {
+			err = d.act(ctx, onDeploy.OnSuccess)
 		}
 		if err != nil {
+			_ = d.act(ctx, onDeploy.OnFailure) // Zarf only logs it if this fails too
 			return fmt.Errorf("component %s: %w", component.Name, err)
 		}
 	}
 	return nil
+}
+
+// deployAndRecord saves the record before and after it deploys a component.
+func (d *deployment) deployAndRecord(ctx context.Context, component v1alpha1.ZarfComponent) error {
+	d.record.Generation = 1
+	var former []kube.Release
+	if component.RequiresCluster() {
+		var err error
+		d.client, err = connect(ctx)
+		if err != nil {
+			return err
+		}
+		if old, err := lookUp(ctx, d.record.Name, d.record.NamespaceOverride); err == nil {
+			d.record.Generation = old.Generation + 1
+			former = releasesOf(old, component.Name)
+		}
+	}
+	d.record.Components = append(d.record.Components, kube.Component{
+		Name: component.Name, Releases: former, Status: "Deploying", ObservedGeneration: d.record.Generation,
+	})
+	if err := d.save(ctx); err != nil {
+		return err
+	}
+
+	releases, err := d.component(ctx, component)
+	// A release that the component once had stays in the record.
+	former = slices.DeleteFunc(former, func(old kube.Release) bool {
+		return slices.ContainsFunc(releases, func(r kube.Release) bool { return r.Namespace == old.Namespace && r.Name == old.Name })
+	})
+	deployed := &d.record.Components[len(d.record.Components)-1]
+	deployed.Releases, deployed.Status = slices.Concat(releases, former), status(err)
+	return errors.Join(err, d.save(context.WithoutCancel(ctx)))
+}
+
+func (d *deployment) save(ctx context.Context) error {
+	if d.client == nil {
+		return nil
+	}
+	return save(ctx, d.client, d.record)
 }
 
 func releasesOf(record kube.Record, component string) []kube.Release {
@@ -130,29 +164,36 @@ func releasesOf(record kube.Record, component string) []kube.Release {
 }
 
 func (d *deployment) component(ctx context.Context, c v1alpha1.ZarfComponent) ([]kube.Release, error) {
+	if c.RequiresCluster() && !d.source.Metadata.YOLO {
+		if _, err := d.client.Get(ctx, kube.New("Secret", "zarf", "zarf-state").Path()); err != nil {
+			return nil, fmt.Errorf("cannot load Zarf's state: %w", err)
+		}
+	}
 	if err := d.act(ctx, c.Actions.OnDeploy.Before); err != nil {
 		return nil, err
 	}
 	var releases []kube.Release
-	release := func(namespace, name string, config map[string]any, render renderer) error {
-		r := kube.Release{Namespace: cmp.Or(namespace, "default"), Name: name}
-		err := install(ctx, d.client, r, d.record.Name, config, render)
-		r.Status = status(err)
-		releases = append(releases, r)
+	install := func(i installation, err error) error {
+		if err != nil {
+			return err
+		}
+		postRenderer := d.postRenderer(ctx, i.Namespace)
+		i.postRenderer, i.forceConflicts = postRenderer, d.forceConflicts
+		err = i.run(ctx)
+		if err == nil {
+			err = postRenderer.awaitCRDs()
+		}
+		i.Status = status(err)
+		releases = append(releases, i.Release)
 		return err
 	}
 	for _, chart := range c.Charts {
-		config, err := d.config(c.Name, chart)
-		if err == nil {
-			err = release(chart.Namespace, cmp.Or(chart.ReleaseName, chart.Name), config, d.chart(c.Name, chart))
-		}
-		if err != nil {
+		if err := install(d.chart(c.Name, chart)); err != nil {
 			return releases, err
 		}
 	}
 	for _, manifest := range c.Manifests {
-		sum := sha1.Sum(fmt.Appendf(nil, "raw-%s-%s-%s", d.record.Name, c.Name, manifest.Name))
-		if err := release(manifest.Namespace, fmt.Sprintf("zarf-%x", sum), nil, d.manifest(c.Name, manifest)); err != nil {
+		if err := install(d.manifest(c.Name, manifest)); err != nil {
 			return releases, err
 		}
 	}
@@ -168,7 +209,16 @@ func status(err error) string {
 
 func (d *deployment) act(ctx context.Context, actions []v1alpha1.ZarfComponentAction) error {
 	for _, action := range actions {
-		out, err := exec.CommandContext(ctx, "sh", "-ec", action.Cmd).CombinedOutput()
+		script, err := d.script(action)
+		if err != nil {
+			return err
+		}
+		cmd := exec.CommandContext(ctx, "sh", "-ec", script)
+		cmd.Env = cmd.Environ()
+		for marker, variable := range d.variables.GetAllTemplates() {
+			cmd.Env = append(cmd.Env, strings.Trim(marker, "#")+"="+variable.Value)
+		}
+		out, err := cmd.CombinedOutput()
 		if err != nil {
 			return fmt.Errorf("action failed: %w: %s", err, out)
 		}
@@ -179,13 +229,27 @@ func (d *deployment) act(ctx context.Context, actions []v1alpha1.ZarfComponentAc
 	return nil
 }
 
+// script returns an action's command. Of all that Zarf gives to a template, it knows only the values.
+func (d *deployment) script(action v1alpha1.ZarfComponentAction) (string, error) {
+	if !action.ShouldTemplate() {
+		return action.Cmd, nil
+	}
+	t, err := template.New("action").Option("missingkey=error").Parse(action.Cmd)
+	if err != nil {
+		return "", err
+	}
+	var script strings.Builder
+	err = t.Execute(&script, struct{ Values value.Values }{d.values})
+	return script.String(), err
+}
+
 // remove uninstalls components of a package, whoever else lists their
 // releases, and deletes its record once no component is left.
 func remove(ctx context.Context, name, namespace string, components []v1alpha1.ZarfComponent) error {
 	if len(components) == 0 {
 		return errors.New("package to remove contains no components")
 	}
-	client, err := connect()
+	client, err := connect(ctx)
 	if err != nil {
 		return err
 	}
@@ -198,20 +262,20 @@ func remove(ctx context.Context, name, namespace string, components []v1alpha1.Z
 	if err != nil {
 		return err
 	}
-	var kept []kube.Component
+	removed := func(deployed kube.Component) bool {
+		return slices.ContainsFunc(components, func(c v1alpha1.ZarfComponent) bool { return c.Name == deployed.Name })
+	}
+	var releases []kube.Release
 	for _, deployed := range record.Components {
-		if !slices.ContainsFunc(components, func(c v1alpha1.ZarfComponent) bool { return c.Name == deployed.Name }) {
-			kept = append(kept, deployed)
-			continue
-		}
-		for _, release := range deployed.Releases {
-			if err := uninstall(ctx, client, release); err != nil {
-				return err
-			}
+		if removed(deployed) {
+			releases = append(releases, deployed.Releases...)
 		}
 	}
-	record.Components = kept
-	if len(kept) > 0 {
+	if err := uninstall(releases); err != nil {
+		return err
+	}
+	record.Components = slices.DeleteFunc(record.Components, removed)
+	if len(record.Components) > 0 {
 		return save(ctx, client, record)
 	}
 	return client.Delete(ctx, kube.RecordSecret(record.Name, record.NamespaceOverride).Path())

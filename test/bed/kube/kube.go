@@ -1,6 +1,5 @@
 // Package kube is the little of the Kubernetes API that the bed and the
-// stand-in provider use. The typed clients would add minutes to a cold build,
-// and tapguard's own client must not be what checks tapguard.
+// stand-in provider use. tapguard's own client must not be what checks tapguard.
 package kube
 
 import (
