@@ -11,7 +11,7 @@
 // [terraform] are conditions. TAPGUARD_TEST_ENGINE=terraform runs on Terraform
 // every story without such a line. TAPGUARD_TEST_PROVIDER=BINARY swaps the
 // stand-in for a real UDS provider, and [real] then holds.
-// TAPGUARD_TEST_UDS=BINARY has a real UDS CLI deploy the bundle for estate.
+// TAPGUARD_TEST_UDS=BINARY has a real UDS CLI deploy the bundle for estate, and build for package.
 // TAPGUARD_TEST_TF=BINARY runs another tf than this checkout's.
 // TAPGUARD_TEST_UPDATE=1 rewrites the expected files of failing cmp commands.
 //
@@ -31,8 +31,12 @@
 //	uds -zarf=VERSION    the same, with a provider whose binary names that Zarf
 //	cluster [CONTEXT]    take an empty cluster for CONTEXT (default: bed) and set $CONTEXT_UID, in capitals.
 //	                     The first is current. CONTEXT-limited is the user "limited", who has no rights
+//	grant ROLE           give the user "limited" the role examples/roles/ROLE.yaml, and wait until it holds
 //	deploy NAME-VERSION [as=ALIAS] [namespace=NS] [component=NAME]
 //	                     deploy a test package to the current context, outside the story's state
+//	package DIR NAME.tar.zst
+//	                     write the package that Zarf makes of the sources in DIR; see bed.Built
+//	noise FILE BYTES     write a file that gzip cannot compress
 //	estate [SUBDIRECTORY]
 //	                     copy the bed's estate/ and packages/ here, and give the cluster what UDS CLI left of
 //	                     the bundle in estate/ or in that subdirectory of it
@@ -62,4 +66,5 @@
 //	fingerprint FILE     write the UID and data of each package's objects, and the values of each chart's release
 //	follow KIND FILE     append to FILE each HCL block of that kind in the last stderr
 //	follow tf [ARGS...]  run the first tf commands that the last stderr printed, with more arguments
+//	follow kubectl|helm  run the first commands of that program that the last stderr printed, in a shell
 package stories

@@ -10,22 +10,31 @@ import (
 
 // follow takes the advice in the last command's stderr to the letter.
 func (s *story) follow(args []string) {
-	s.usage(len(args) > 0 && (args[0] == "tf" || len(args) == 2), "follow KIND FILE | follow tf [ARGS...]")
-	if advice := s.ReadFile("stderr"); args[0] == "tf" {
+	const form = "follow KIND FILE | follow tf [ARGS...] | follow kubectl | follow helm"
+	s.usage(len(args) > 0, form)
+	advice := s.ReadFile("stderr")
+	switch args[0] {
+	case "tf":
 		s.runPrinted(advice, args[1:])
-	} else {
+	case "kubectl", "helm":
+		s.Check(s.Exec("sh", "-ec", s.printedCommands(advice, args[0])))
+	default:
+		s.usage(len(args) == 2, form)
 		s.appendPrinted(advice, args[0], args[1])
 	}
 }
 
-var printedCommands = regexp.MustCompile(`(?m)(^ +tf .+\n)+`)
+// printedCommands returns the first run of lines that call a program.
+func (s *story) printedCommands(advice, program string) string {
+	commands := regexp.MustCompile(`(?m)(^ +` + program + ` .+\n)+`).FindString(advice)
+	if commands == "" {
+		s.Fatalf("no %s command was printed", program)
+	}
+	return commands
+}
 
 func (s *story) runPrinted(advice string, more []string) {
-	commands := printedCommands.FindString(advice)
-	if commands == "" {
-		s.Fatalf("no command was printed")
-	}
-	for command := range strings.Lines(commands) {
+	for command := range strings.Lines(s.printedCommands(advice, "tf")) {
 		words, err := shellwords.Parse(command)
 		s.Check(err)
 		s.Check(s.Exec("tf", append(words[1:], more...)...))
