@@ -1,9 +1,7 @@
 // Package manifest parses Kubernetes manifests, names their objects, and compares two objects field by field.
 package manifest
 
-import (
-	"strings"
-)
+import "strings"
 
 // An Object is one Kubernetes object, as JSON decodes it. Whole numbers are int64, and other numbers float64.
 type Object map[string]any
@@ -53,13 +51,6 @@ func (o Object) Label(name string) string { return o.Text("metadata", "labels", 
 // Annotation returns the value of an annotation, or "".
 func (o Object) Annotation(name string) string { return o.Text("metadata", "annotations", name) }
 
-const resourcePolicy = "helm.sh/resource-policy"
-
-// IsKeptOnUninstall reports whether an uninstall leaves an object of the stored manifest in the cluster.
-func (o Object) IsKeptOnUninstall() bool {
-	return strings.EqualFold(strings.TrimSpace(o.Annotation(resourcePolicy)), "keep")
-}
-
 // A Kind is a kind of object, in any API version.
 type Kind struct{ Group, Name string }
 
@@ -68,6 +59,10 @@ var (
 	CRD       = Kind{"apiextensions.k8s.io", "CustomResourceDefinition"}
 	Namespace = Kind{"", "Namespace"}
 	Secret    = Kind{"", "Secret"}
+	ConfigMap = Kind{"", "ConfigMap"}
+	Service   = Kind{"", "Service"}
+	Claim     = Kind{"", "PersistentVolumeClaim"}
+	Volume    = Kind{"", "PersistentVolume"}
 )
 
 // KindOf returns the kind of the objects that have this apiVersion and kind.

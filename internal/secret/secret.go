@@ -1,7 +1,9 @@
-// Package secret judges from a name or a text alone whether a value may be a secret.
+// Package secret judges what is secret.
 //
-// That is only the floor. The forecast also traces what the sensitive arguments go into.
-// A wrong guess here costs little: a preview hides a value, or adopt moves one to its file of secrets.
+// Where it can, it goes by origin: a [Trace] shows what changes when the sensitive inputs are varied.
+// Where there is no trace, [Spellings] looks for the known secrets in a text.
+// Under both lies a floor, [IsName] and [IsText], which goes by how a name or a text looks.
+// A wrong guess there costs little: a preview hides a value, or adopt moves one to its file of secrets.
 package secret
 
 import (
