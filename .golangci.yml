@@ -34,11 +34,21 @@ linters:
   settings:
     depguard:
       rules:
-        # Imports point one way: cmd → internal → patcher, guard.
-        libraries:
-          files: ["${base-path}/patcher/**", "${base-path}/guard/**", "!$test"]
+        # Data flows one way: change → survey → forecast → guard → report.
+        checks:
+          files: ["${base-path}/guard/**", "${base-path}/internal/forecast/**", "${base-path}/internal/rollout/**", "${base-path}/internal/preview/**", "!$test"]
+          deny:
+            - { pkg: github.com/tapguard/tapguard/internal/survey, desc: only survey reads }
+            - { pkg: github.com/tapguard/tapguard/internal/zarf, desc: only survey reads }
+            - { pkg: github.com/tapguard/tapguard/internal/kube, desc: only survey reads }
+            - { pkg: github.com/tapguard/tapguard/internal/report, desc: a report is made from the verdict }
+            - { pkg: github.com/tapguard/tapguard/patcher, desc: patcher and guard know nothing of each other }
+            - { pkg: os/exec, desc: data goes in and data comes out }
+            - { pkg: net/http, desc: data goes in and data comes out }
+        patcher:
+          files: ["${base-path}/patcher/**", "!$test"]
           list-mode: lax
-          allow: [github.com/tapguard/tapguard/guard/internal, github.com/tapguard/tapguard/patcher/internal, github.com/tapguard/tapguard/internal/unreleased]
+          allow: [github.com/tapguard/tapguard/patcher/internal, github.com/tapguard/tapguard/internal/unreleased]
           deny:
             - { pkg: github.com/tapguard/tapguard, desc: patcher and guard know nothing of each other or of the command line }
             - { pkg: os/exec, desc: data goes in and data comes out }

@@ -19,10 +19,6 @@ type (
 	Release = fact.Release
 	// An Outage is the way in which a cluster was not reached.
 	Outage = fact.Outage
-	// A Source is the Package that a Deployment's source holds, or the Problem that keeps it unknown.
-	Source = fact.Source
-	// Files are the small files of a package, from which its releases' values are made.
-	Files = fact.Files
 	// A File is one of a package's files.
 	File = fact.File
 
@@ -126,6 +122,35 @@ type Policy struct {
 type Waiver struct {
 	Check, Address, Reason string
 	At                     Position
+}
+
+// A Source is what a Deployment's source holds, or why that is not known.
+type Source struct {
+	Package *v1alpha1.ZarfPackage // its zarf.yaml
+	// Definition is a hash of all of zarf.yaml but its build data. The package's own checksum leaves that file out.
+	Definition string
+	Files      *Files // its small files; nil if the caller reads none
+
+	// If Package is nil, these say why.
+	Problem  string // why it is unreadable, fit to be shown
+	Absent   bool   // the Problem is that there is no such file or tag
+	Pending  bool   // it is not known until apply, or is a file that the apply may write
+	Deferred bool   // it was left for the apply to read, which only a plan may do
+
+	// Awaits lists the resources in the plan that a pending source waits for, or else those that the namespace does.
+	Awaits []string
+}
+
+// Files are the small files of a package, from which its releases' values are made.
+type Files struct {
+	// ByName has values.yaml and values.schema.json, if the package does, and each
+	// component's files as its archive names them, such as "web/values/web-1.0.0-0".
+	ByName map[string]File
+	// Components has an entry for each component that was looked into: why it could not be read, or "".
+	Components map[string]string
+
+	Signed  bool   // the package holds a signature
+	Problem string // why no values can be worked out for this package at all, fit to be shown
 }
 
 // Cluster is what could be read of the cluster. The zero value is an unreachable one.

@@ -21,10 +21,12 @@ func componentDropped(f *forecast.Forecast) []verdict.Finding {
 		if p.Fate != change.Updated || !p.HasSoundRecord() || p.Renames() || p.Source.Package != nil && !p.ComponentsUnknown() && len(removalFailures(p)) > 0 {
 			continue
 		}
-		var unlisted, moved, stale []*forecast.Outcome
+		var unlisted, moved, stale, emptied []*forecast.Outcome
 		for _, o := range p.Outcomes {
 			switch {
 			case o.Action != Orphan:
+			case isEmptied(o):
+				emptied = append(emptied, o)
 			case !deploysComponent(p, o.Component):
 				unlisted = append(unlisted, o)
 			case leftEarlier(p, o):
@@ -34,14 +36,23 @@ func componentDropped(f *forecast.Forecast) []verdict.Finding {
 			}
 		}
 		certain := f.IsLastCheck(p) || !f.SourceKnownLater(p) && !p.ComponentsUnknown()
+		severityOf := func(orphans []*forecast.Outcome) Severity {
+			return blockIf(certain && slices.ContainsFunc(orphans, func(o *forecast.Outcome) bool { return isSeen(f, o) }))
+		}
 		if names := droppedComponents(p, unlisted); len(names) > 0 {
-			findings = append(findings, losesTrack(f, p, blockIf(certain && len(unlisted) > 0), names, unlisted))
+			findings = append(findings, losesTrack(f, p, severityOf(unlisted), names, unlisted))
 		}
 		if len(moved) > 0 {
-			findings = append(findings, leavesBehind(f, p, blockIf(certain), "would stop deploying %s, with nothing uninstalled", moved))
+			findings = append(findings, leavesBehind(f, p, severityOf(moved), "would stop deploying %s, with nothing uninstalled", moved))
 		}
 		if len(stale) > 0 {
 			findings = append(findings, leavesBehind(f, p, Warn, "stopped deploying %s in an earlier update, with nothing uninstalled", stale))
+		}
+		for _, o := range emptied {
+			findings = append(findings, about(p, Warn,
+				fmt.Sprintf("%s no longer deploys Helm release %s, whose objects all have new owners", p.Label(), o.Release),
+				"Nothing is left running unmanaged. But uninstalling that release would still delete those objects.",
+				Hint{Text: "have Helm forget the release. No object is touched:", Shell: forget(o.Release)}))
 		}
 	}
 	return findings
@@ -50,6 +61,10 @@ func componentDropped(f *forecast.Forecast) []verdict.Finding {
 // deploysComponent reports whether the update deploys a component. Where the source is unread, the deployed version is the best guess at it.
 func deploysComponent(p *forecast.Package, name string) bool {
 	return fact.HasComponent(fact.Deploys(cmp.Or(p.Source.Package, &p.Record.Data), p.After.Asked()), name)
+}
+
+func isUnfinished(r *fact.Record, component string) bool {
+	return slices.ContainsFunc(r.Unfinished(), func(c fact.DeployedComponent) bool { return c.Name == component })
 }
 
 // leftEarlier reports whether the record lists a release that its own definition no longer has.
@@ -66,7 +81,7 @@ func droppedComponents(p *forecast.Package, orphans []*forecast.Outcome) []strin
 	}
 	for _, name := range p.Record.Optional() {
 		bare := len(p.Record.ReleasesOf(name)) == 0
-		if bare && !deploysComponent(p, name) && !p.RemovesComponent(name) {
+		if bare && !isUnfinished(p.Record, name) && !deploysComponent(p, name) && !p.RemovesComponent(name) {
 			names = append(names, name)
 		}
 	}
@@ -74,9 +89,11 @@ func droppedComponents(p *forecast.Package, orphans []*forecast.Outcome) []strin
 }
 
 func losesTrack(f *forecast.Forecast, p *forecast.Package, severity Severity, names []string, orphans []*forecast.Outcome) verdict.Finding {
-	var listable, wereOptional []string
+	var listable, wereOptional, failed []string
 	for _, name := range names {
 		switch {
+		case isUnfinished(p.Record, name):
+			failed = append(failed, name) // deploying it once more, to take it out, would fail as well
 		case p.Source.Package == nil || fact.IsOptional(p.Source.Package, name):
 			listable = append(listable, name)
 		case fact.IsOptional(&p.Record.Data, name):
@@ -84,7 +101,7 @@ func losesTrack(f *forecast.Forecast, p *forecast.Package, severity Severity, na
 		}
 	}
 	kind := "optional components"
-	if len(listable)+len(wereOptional) < len(names) {
+	if len(listable)+len(wereOptional)+len(failed) < len(names) {
 		kind = "components"
 	}
 	finding := about(p, severity,
@@ -102,7 +119,7 @@ func losesTrack(f *forecast.Forecast, p *forecast.Package, severity Severity, na
 	required := slices.DeleteFunc(slices.Clone(orphans), func(o *forecast.Outcome) bool {
 		return slices.Contains(listable, o.Component) || slices.Contains(wereOptional, o.Component)
 	})
-	finding.Hints = slices.Concat(orderHints(f, p, orphans), finding.Hints, uninstallHints(required))
+	finding.Hints = slices.Concat(orderHints(f, p, orphans), finding.Hints, orphanHints(f, required))
 	finding.Effects = orphanEffects(p, orphans)
 	return finding
 }
@@ -115,7 +132,7 @@ func leavesBehind(f *forecast.Forecast, p *forecast.Package, severity Severity, 
 	}
 	finding := about(p, severity, p.Label()+" "+fmt.Sprintf(summary, verdict.ReleaseList(releases)),
 		"Such a release keeps running, and nothing upgrades it any more. If its chart has moved, a second copy runs beside it, without its data.",
-		uninstallHints(orphans)...)
+		orphanHints(f, orphans)...)
 	if p.JustImported() {
 		finding.Hints = append([]Hint{letGo(p)}, finding.Hints...)
 	}
@@ -140,17 +157,6 @@ func dropFirst(names []string) Hint {
 	return Hint{Text: fmt.Sprintf(
 		"the new source lacks %s: with the deployed version as the source, apply once with each listed and once without, then upgrade",
 		strings.Join(names, ", "))}
-}
-
-func uninstallHints(orphans []*forecast.Outcome) []Hint {
-	if len(orphans) == 0 {
-		return nil
-	}
-	commands := make([]string, len(orphans))
-	for i, o := range orphans {
-		commands[i] = fmt.Sprintf("helm uninstall %s --namespace %s", verdict.ShellWord(o.Name), verdict.ShellWord(o.Namespace))
-	}
-	return []Hint{{Text: "the provider cannot uninstall this; if it is no longer wanted, with its data, do that first:", Shell: strings.Join(commands, "\n")}}
 }
 
 // orderHints shows how to make a takeover of a planned package that claims one of the orphans.

@@ -19,7 +19,7 @@ func downgrade(f *forecast.Forecast) []verdict.Finding {
 		if !p.Redeploys() || !p.HasSoundRecord() || p.Source.Package == nil || p.Renames() {
 			continue
 		}
-		from, to := p.Record.Data.Metadata.Version, p.Source.Package.Metadata.Version
+		from, to := lastFinishedVersion(f, p), p.Source.Package.Metadata.Version
 		if older(to, from) {
 			findings = append(findings, about(p, Warn,
 				fmt.Sprintf("%s would take package %q back from %s to %s", p.Label(), p.ID(), from, to),
@@ -27,6 +27,18 @@ func downgrade(f *forecast.Forecast) []verdict.Finding {
 		}
 	}
 	return findings
+}
+
+// lastFinishedVersion returns the version of p's last deployment that finished, or "" if that is not known.
+// A failed upgrade puts its version in the record, and leaves the old source in state.
+func lastFinishedVersion(f *forecast.Forecast, p *forecast.Package) string {
+	switch {
+	case p.Record.Finished():
+		return p.Record.Data.Metadata.Version
+	case p.LastSource.Package == nil || f.NeverFinished(p):
+		return ""
+	}
+	return p.LastSource.Package.Metadata.Version
 }
 
 var (

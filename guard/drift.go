@@ -16,7 +16,7 @@ import (
 // package that was upgraded behind its back as "No changes".
 func drift(f *forecast.Forecast) []verdict.Finding {
 	var vanished []verdict.Finding
-	findings := valuesDrift(f)
+	findings := append(valuesDrift(f), undoneEdits(f)...)
 	for _, d := range f.Drifts {
 		if d.Removes() {
 			// The refresh always drops a package that needs no cluster, since Zarf keeps no record of it.
@@ -24,7 +24,7 @@ func drift(f *forecast.Forecast) []verdict.Finding {
 				vanished = append(vanished, about(d, Warn,
 					fmt.Sprintf("%s manages package %q, which was removed outside the engine", d.Label(), d.ID()), ""))
 			}
-		} else if changes := outsideChanges(d); len(changes) > 0 {
+		} else if changes := outsideChanges(d); len(changes) > 0 && !stoppedHalfWay(f, d) {
 			findings = append(findings, about(d, Warn,
 				fmt.Sprintf("%s manages package %q, which changed outside the engine: %s", d.Label(), d.ID(), strings.Join(changes, "; ")),
 				"State takes this in, and the package may no longer be what its source holds."))
@@ -46,6 +46,32 @@ func drift(f *forecast.Forecast) []verdict.Finding {
 	all.Detail = fmt.Sprintf("The refresh found no record for %s. Applying drops what state knows of them.", strings.Join(addresses, ", "))
 	all.Hints = []Hint{{Text: "check the kube context; to have another cluster refused, put what this prints in tap.hcl:", Shell: "tf guard pin"}}
 	return append(findings, all)
+}
+
+// stoppedHalfWay reports whether a deployment that failed explains a package's drift. The check unhealthy says so.
+func stoppedHalfWay(f *forecast.Forecast, d *forecast.Package) bool {
+	return f.Any(func(p *forecast.Package) bool {
+		return p.Address == d.Address && p.HasSoundRecord() && !p.Record.Finished()
+	})
+}
+
+// undoneEdits finds the objects that someone has edited, where this change puts the package's values back.
+func undoneEdits(f *forecast.Forecast) []verdict.Finding {
+	var findings []verdict.Finding
+	for s, o := range eachObject(f) {
+		// After a deployment that failed, objects can differ from the stored manifest with nobody to blame.
+		if len(o.Edits) == 0 || s.Outcome.Live.Status != "deployed" {
+			continue
+		}
+		detail := "That field differs from what Helm last applied."
+		if managers := o.OtherManagers(); len(managers) > 0 {
+			detail += fmt.Sprintf(" The object has been written by %s.", verdict.Few(managers))
+		}
+		findings = append(findings, aboutObject(s, o, Warn,
+			fmt.Sprintf("%s would undo an edit of %s: %s", s.Package.Label(), shown(s, o), fieldPaths(s, o, o.Edits)), detail,
+			Hint{Text: "to keep the edit, configure the package so that it gives the live value"}))
+	}
+	return findings
 }
 
 // outsideChanges lists what the refresh found changed in a package's attributes.

@@ -20,7 +20,11 @@ func otherBuild(f *forecast.Forecast) []verdict.Finding {
 			pkg, detail = p.Source.Package, "This change deploys it, though the plan shows the same source."
 		}
 		sameText := !p.Deploys() || p.Before.Source.Value == p.After.Source.Value
-		if !f.ReadsReleases || pkg == nil || !sameText || p.JustImported() || !p.HasSoundRecord() || p.Renames() || p.Record.IsBuild(pkg) || versionDrifted(f, p) {
+		if !f.ReadsReleases || pkg == nil || !sameText || p.JustImported() || !p.HasSoundRecord() || p.Renames() {
+			continue
+		}
+		// The record of an upgrade that failed is of the build that was tried.
+		if p.Record.IsBuild(pkg) || !p.Record.Finished() || versionDrifted(f, p) {
 			continue
 		}
 		findings = append(findings, about(p, Warn,

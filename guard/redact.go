@@ -43,18 +43,37 @@ func verdictTexts(r *verdict.Verdict) []*string {
 		p := &r.Previews[i]
 		texts = append(texts, &p.Package)
 		for j := range p.Releases {
-			c := &p.Releases[j]
-			texts = append(texts, &c.Release, &c.Component, &c.Problem)
-			for k := range c.Values {
-				texts = append(texts, &c.Values[k].Path, &c.Values[k].Before, &c.Values[k].After)
-			}
+			texts = append(texts, releaseTexts(&p.Releases[j])...)
+		}
+		for j := range p.Actions {
+			texts = append(texts, &p.Actions[j].Component)
+		}
+	}
+	return texts
+}
+
+func releaseTexts(c *verdict.ReleaseChange) []*string {
+	texts := []*string{&c.Release, &c.Component, &c.Problem, &c.ObjectsUnknown}
+	for _, values := range [][]verdict.ValueChange{c.Values, c.Effective} {
+		for i := range values {
+			texts = append(texts, &values[i].Path, &values[i].Before, &values[i].After)
+		}
+	}
+	for i := range c.Objects {
+		o := &c.Objects[i]
+		texts = append(texts, &o.Namespace, &o.Name)
+		for j := range o.Fields {
+			texts = append(texts, &o.Fields[j].Path, &o.Fields[j].Before, &o.Fields[j].After)
+		}
+		for j := range o.Images {
+			texts = append(texts, &o.Images[j].Before, &o.Images[j].After)
 		}
 	}
 	return texts
 }
 
 func findingTexts(f *verdict.Finding) []*string {
-	texts := []*string{&f.Summary, &f.Detail, &f.Deployed, &f.Source, &f.Namespace}
+	texts := []*string{&f.Summary, &f.Detail, &f.Deployed, &f.Source, &f.Namespace, &f.Object}
 	for i := range f.Effects {
 		e := &f.Effects[i]
 		texts = append(texts, &e.Name, &e.Before, &e.After)

@@ -23,7 +23,7 @@ func unknownInput(f *forecast.Forecast) []verdict.Finding {
 			continue
 		}
 		for _, name := range p.UndeclaredVariables() {
-			if !p.Source.Takes(name) {
+			if name != redeployVariable && !p.Source.Takes(name) {
 				findings = append(findings, about(p, Warn,
 					fmt.Sprintf("%s sets variable %s, which package %q neither declares nor uses", p.Label(), name, pkg.Metadata.Name),
 					detail, nearestHint(name, fact.DeclaredVariables(pkg))...))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tapguard/tapguard/internal/fact"
 	"github.com/tapguard/tapguard/internal/forecast"
 	"github.com/tapguard/tapguard/internal/verdict"
 )
@@ -37,7 +38,7 @@ func unsigned(f *forecast.Forecast) []verdict.Finding {
 }
 
 // isSigned decides as Zarf does. A package that claims a signature and has none fails the provider's check.
-func isSigned(s Source) bool {
+func isSigned(s fact.Source) bool {
 	if signed := s.Package.Build.Signed; signed != nil {
 		return *signed
 	}

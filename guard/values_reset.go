@@ -20,7 +20,7 @@ func valuesReset(f *forecast.Forecast) []verdict.Finding {
 		var lost, untold []Effect
 		var first Release
 		for _, o := range p.Outcomes {
-			if losses := lostValues(p, o); losses != "" {
+			if losses := lostValues(o); losses != "" {
 				if len(lost) == 0 {
 					first = o.Release
 				}
@@ -33,6 +33,7 @@ func valuesReset(f *forecast.Forecast) []verdict.Finding {
 		if len(lost) > 0 {
 			findings = append(findings, wouldReset(p, first, lost))
 		}
+		findings = append(findings, resetFields(p)...)
 		if len(untold) > 0 {
 			finding := about(p, Block,
 				fmt.Sprintf("%s may reset the values of %s: %s", p.Label(), untold[0].Name, untold[0].After),
@@ -41,6 +42,24 @@ func valuesReset(f *forecast.Forecast) []verdict.Finding {
 			if len(untold) > 1 {
 				finding.Effects = untold
 			}
+			findings = append(findings, finding)
+		}
+	}
+	return findings
+}
+
+// resetFields finds the fields that change because a variable in a chart's own text is not given.
+func resetFields(p *forecast.Package) []verdict.Finding {
+	var findings []verdict.Finding
+	for _, outcome := range p.Outcomes {
+		s := forecast.Step{Step: outcome.Deployment, Package: p, Outcome: outcome}
+		for _, reset := range outcome.Resets {
+			o := reset.Object
+			finding := about(p, blockIf(!p.AfterDelete),
+				fmt.Sprintf("%s would reset %s of %s, because it does not give variable %s", p.Label(), fieldPaths(s, o, reset.Paths), shown(s, o), reset.Variable),
+				"Zarf fills that variable into the chart's own text, so Helm's stored values do not show what it was.",
+				Hint{Text: fmt.Sprintf("give the resource %s, in vars, with the value that the live object has:", reset.Variable), Shell: kubectl("get", shown(s, o), "--output", "yaml")})
+			finding.Object, finding.ObjectKey = shown(s, o).String(), o.Key
 			findings = append(findings, finding)
 		}
 	}
@@ -56,7 +75,7 @@ func cannotCompare(f *forecast.Forecast, o *forecast.Outcome) bool {
 }
 
 // lostValues lists the live values that an upgrade changes or removes, or is empty.
-func lostValues(p *forecast.Package, o *forecast.Outcome) string {
+func lostValues(o *forecast.Outcome) string {
 	if o.Action != Upgrade {
 		return ""
 	}
@@ -64,7 +83,7 @@ func lostValues(p *forecast.Package, o *forecast.Outcome) string {
 	for _, d := range o.Differences {
 		// An empty map gives Helm nothing.
 		if d.Before != nil && d.Before.Fields == nil {
-			paths[forecast.ActionOf(d)] = append(paths[forecast.ActionOf(d)], p.Screen.Path(d))
+			paths[forecast.ActionOf(d)] = append(paths[forecast.ActionOf(d)], o.Screen.Path(d))
 		}
 	}
 	var parts []string

@@ -4,11 +4,13 @@ import (
 	"fmt"
 
 	"github.com/tapguard/tapguard/internal/forecast"
+	"github.com/tapguard/tapguard/internal/manifest"
+	"github.com/tapguard/tapguard/internal/rollout"
 	"github.com/tapguard/tapguard/internal/verdict"
 )
 
 // valuesUnreadable finds the releases and files that a preview has to do without.
-// They only warn here: where a verdict rests on one, that check blocks.
+// Those only warn here: where a verdict rests on one, that check blocks.
 func valuesUnreadable(f *forecast.Forecast) []verdict.Finding {
 	var findings []verdict.Finding
 	for _, p := range f.Packages {
@@ -32,5 +34,41 @@ func valuesUnreadable(f *forecast.Forecast) []verdict.Finding {
 				fmt.Sprintf("what %s does to the values of %s is unknown: %s", p.Label(), verdict.ReleaseList(releases[problem]), problem), ""))
 		}
 	}
+	return append(findings, unrendered(f)...)
+}
+
+// unrendered finds the releases that cannot be rendered. That blocks if the release holds data, which the change could delete unseen.
+// This check has no waiver of its own, so one of data-loss for the whole resource lifts the block.
+func unrendered(f *forecast.Forecast) []verdict.Finding {
+	var findings []verdict.Finding
+	for s := range f.EachStep() {
+		if s.Gap.Kind != rollout.Unrendered {
+			continue
+		}
+		p := s.Package
+		finding := about(p, Warn, fmt.Sprintf("what %s does to the objects of %s is unknown: %s", p.Label(), releaseOf(s), s.Gap.Reason), "")
+		held := heldData(f, s)
+		if len(held) > 0 && !p.AfterDelete {
+			finding.Detail = fmt.Sprintf("The release has %s, and there is no telling whether the change deletes that.", verdict.Few(held))
+			finding.Hints = []Hint{{Text: "mend the chart or the file, so that it can be rendered"}}
+			loss := waive(f, verdict.Finding{Check: "data-loss", Severity: Block, Address: p.Address})
+			finding.Severity, finding.Hints = blockIf(loss.Severity == Block), append(finding.Hints, loss.Hints...)
+		}
+		// A values file that cannot be read has been reported above.
+		if finding.Severity == Block || s.Outcome.Unreadable == "" {
+			findings = append(findings, finding)
+		}
+	}
 	return findings
+}
+
+// heldData names the objects of a step's stored manifest that data-loss protects.
+func heldData(f *forecast.Forecast, s forecast.Step) []string {
+	var names []string
+	for _, o := range s.Stored {
+		if _, stores := f.StoresData(o); stores || o.Kind() == manifest.CRD {
+			names = append(names, s.Outcome.Screen.OtherKey(o.Key()).String())
+		}
+	}
+	return names
 }

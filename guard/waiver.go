@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"github.com/tapguard/tapguard/internal/change"
+	"github.com/tapguard/tapguard/internal/fact"
 	"github.com/tapguard/tapguard/internal/forecast"
+	"github.com/tapguard/tapguard/internal/rollout"
 	"github.com/tapguard/tapguard/internal/verdict"
 )
 
@@ -30,14 +32,20 @@ func waive(f *forecast.Forecast, finding verdict.Finding) verdict.Finding {
 	}
 	var blocks strings.Builder
 	for _, address := range possibleAddresses(f, finding) {
-		fmt.Fprintf(&blocks, "  allow %s {\n    address = %s\n    reason  = \"Say why this is safe.\"\n  }\n", hclString(finding.Check), hclString(address))
+		fmt.Fprintf(&blocks, "  allow %s {\n    address = %s\n", hclString(finding.Check), hclString(address))
+		// A name that is hidden or made up cannot be written down, so that waiver covers the whole resource.
+		if finding.Object != "" && finding.ObjectKey.IsNamed(finding.Object) {
+			fmt.Fprintf(&blocks, "    object  = %s\n", hclString(finding.Object))
+		}
+		blocks.WriteString("    reason  = \"Say why this is safe.\"\n  }\n")
 	}
 	finding.Hints = append(finding.Hints, Hint{Text: "to accept this, put a waiver in tap.hcl:", HCL: "guard {\n" + blocks.String() + "}"})
 	return finding
 }
 
 func accepts(w verdict.Waiver, finding verdict.Finding) bool {
-	return w.Check == finding.Check && (change.Covers(w.Address, finding.Address) || change.Covers(w.Address, finding.Partner))
+	atAddress := change.Covers(w.Address, finding.Address) || change.Covers(w.Address, finding.Partner)
+	return w.Check == finding.Check && atAddress && (w.Object == "" || finding.ObjectKey.IsNamed(w.Object))
 }
 
 // waiverFor returns the waiver that accepts a finding, or nil. In flight,
@@ -84,17 +92,33 @@ func unusedWaivers(f *forecast.Forecast, findings []verdict.Finding) []verdict.F
 	}
 	var unused []verdict.Finding
 	for _, w := range f.Policy.Waivers {
-		usedLater := f.Any(func(p *forecast.Package) bool { return f.TargetKnownLater(p) && change.Covers(w.Address, p.Address) })
+		usedLater := f.Any(func(p *forecast.Package) bool { return mayNeedLater(f, p, w) && change.Covers(w.Address, p.Address) })
 		used := slices.ContainsFunc(findings, func(finding verdict.Finding) bool { return accepts(w, finding) })
 		if !used && !usedLater {
 			unused = append(unused, enforce(f.Policy, verdict.Finding{
 				Check:    "unused-waiver",
 				Severity: Warn,
-				Summary:  fmt.Sprintf("the waiver of %s for %s matches nothing", w.Check, w.Address),
+				Summary:  fmt.Sprintf("the waiver of %s for %s matches nothing", w.Check, strings.TrimSpace(w.Address+" "+w.Object)),
 				Hints:    []Hint{{Text: "correct its address, or delete it if it has done its job"}},
 				At:       w.At,
 			}))
 		}
 	}
 	return unused
+}
+
+// objectChecks are the checks that rest on the forecast of objects, and can be waived.
+var objectChecks = []string{"data-loss", "object-conflict", "server-refuses", "deploy-would-fail", "values-reset"}
+
+// mayNeedLater reports whether a later check may find something about p that this one cannot.
+func mayNeedLater(f *forecast.Forecast, p *forecast.Package, w verdict.Waiver) bool {
+	isUnchecked := func(o *rollout.Object) bool {
+		return o.Unread.Kind != rollout.NoGap || o.InstancesUnread.Kind != rollout.NoGap || o.Answer != nil && o.Answer.Kind == fact.NotAuthorized
+	}
+	for s := range f.EachStep() {
+		if s.Package == p && slices.Contains(objectChecks, w.Check) && (!s.IsKnown() || slices.ContainsFunc(s.Objects, isUnchecked)) {
+			return true
+		}
+	}
+	return f.TargetKnownLater(p) || !f.IsInScope(p)
 }

@@ -25,7 +25,7 @@ func workload(t *testing.T, chart guard.LiveRelease) option {
 			name, version, _ := strings.Cut(d.Source, "-")
 			location := zarf.Location{File: bed.Package(name, version)}
 			outcome := new(zarf.SourceReader).ReadAll(t.Context(), []zarf.Location{location}, nil)[location]
-			in.Sources[d.Address] = guard.Source{Package: outcome.Package, Files: outcome.Files}
+			in.Sources[d.Address] = guard.Source{Package: outcome.Package, Files: &guard.Files{ByName: outcome.Files.ByName, Components: outcome.Files.Components}}
 		}
 		for wanted := guard.NeedsFurther(*in).Releases; len(wanted) > 0; wanted = guard.NeedsFurther(*in).Releases {
 			for _, release := range wanted {

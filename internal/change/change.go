@@ -18,6 +18,7 @@ type Set struct {
 	Order    Order
 
 	Providers     []string // the addresses of the providers that the configuration uses
+	Partial       bool     // -target or -exclude has left resources out
 	ImportCommand bool     // the import command asks, so there is no import block
 }
 
@@ -25,6 +26,7 @@ type Set struct {
 type Resource struct {
 	Address string
 	Creates bool // the run creates an object at this address
+	Changes bool // the run creates, updates or deletes one
 }
 
 // Resources returns the packages and the other resources together, in order of address.
@@ -67,7 +69,12 @@ type Package struct {
 	Fate      Fate
 	Creates   bool // the run creates an object here, whatever becomes of the old one
 	Importing bool
-	StateOnly bool // the provider is called for an update that deploys nothing, such as one of timeouts
+	LeftOut   bool // the plan neither refreshes nor changes it, as under -target
+	// Requested says that a replacement was asked for, by -replace or a taint. Otherwise the configuration forces it.
+	Requested bool
+	// AfterDelete says that this create is the rest of a replacement, whose delete has been made.
+	AfterDelete bool
+	StateOnly   bool // the provider is called for an update that deploys nothing, such as one of timeouts
 
 	Before, After Arguments
 }

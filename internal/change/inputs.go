@@ -44,6 +44,7 @@ func (v Value) tree() *values.Tree {
 		return &values.Tree{Leaf: withNumbers(v.Known), Unknown: v.HasUnknown(), Secret: v.HasSensitive()}
 	}
 	t := values.Map()
+	t.Secret = v.Sensitive == true
 	for _, name := range v.Names() {
 		field := v.Get(name)
 		if _, present := known[name]; present || field.isUnknown() {

@@ -27,28 +27,32 @@ const (
 
 // Waits reports whether the resource at an address waits for another, through references or depends_on.
 func (o Order) Waits(address, other string) Wait {
-	start, goal := Block(address), Block(other)
-	if start == goal {
+	if Block(address) == Block(other) {
 		return DoesNotWait // instances of one block cannot refer to each other
 	}
-	answer := DoesNotWait
-	seen := map[string]bool{}
-	for queue := []string{start}; len(queue) > 0; queue = queue[1:] {
+	switch blocks, incomplete := o.Awaited(address); {
+	case blocks[Block(other)]:
+		return Waits
+	case incomplete:
+		return MayWait
+	}
+	return DoesNotWait
+}
+
+// Awaited returns all the blocks that the resource at an address waits for, and whether there may be more.
+func (o Order) Awaited(address string) (blocks map[string]bool, incomplete bool) {
+	blocks = map[string]bool{}
+	for queue := []string{Block(address)}; len(queue) > 0; queue = queue[1:] {
 		upstream := o[queue[0]]
-		if upstream.Incomplete {
-			answer = MayWait
-		}
+		incomplete = incomplete || upstream.Incomplete
 		for _, block := range upstream.Blocks {
-			if block == goal {
-				return Waits
-			}
-			if !seen[block] {
-				seen[block] = true
+			if !blocks[block] {
+				blocks[block] = true
 				queue = append(queue, block)
 			}
 		}
 	}
-	return answer
+	return blocks, incomplete
 }
 
 // order returns what the packages wait for. That matters only if one of them changes.

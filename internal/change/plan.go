@@ -25,7 +25,8 @@ func FromPlan(graph *Graph) Set {
 
 	for _, rc := range plan.ResourceChanges {
 		if rc != nil && rc.Change != nil && rc.Mode == tfjson.ManagedResourceMode && !IsPackageChange(rc) {
-			set.Others = append(set.Others, Resource{Address: rc.Address, Creates: slices.Contains(rc.Change.Actions, tfjson.ActionCreate)})
+			actions := rc.Change.Actions
+			set.Others = append(set.Others, Resource{Address: rc.Address, Creates: slices.Contains(actions, tfjson.ActionCreate), Changes: !actions.NoOp()})
 		}
 	}
 	if plan.Config != nil {
@@ -37,6 +38,22 @@ func FromPlan(graph *Graph) Set {
 	}
 	set.Order = graph.order(set.Packages)
 	return set
+}
+
+// Targeted returns the changes of a plan that was made with -target or -exclude. It marks the packages that the plan does not list.
+func (s Set) Targeted(plan *tfjson.Plan) Set {
+	listed := map[string]bool{}
+	for _, rc := range plan.ResourceChanges {
+		if rc != nil {
+			listed[rc.Address] = true
+		}
+	}
+	s.Packages = slices.Clone(s.Packages)
+	for i := range s.Packages {
+		s.Packages[i].LeftOut = !listed[s.Packages[i].Address]
+	}
+	s.Partial = true
+	return s
 }
 
 // Import returns the changes of the import command: one more package in state.
@@ -99,6 +116,7 @@ func fromChanges(changes []*tfjson.ResourceChange) []Package {
 			Provider:  rc.ProviderName,
 			Creates:   slices.Contains(rc.Change.Actions, tfjson.ActionCreate),
 			Importing: rc.Change.Importing != nil,
+			Requested: rc.ActionReason == tfjson.ActionReasonReplaceByRequest || rc.ActionReason == tfjson.ActionReasonReplaceBecauseTainted,
 			Before:    before.Arguments(),
 			After:     after.Arguments(),
 		}

@@ -43,6 +43,8 @@ type Options struct {
 	Workspace string
 	Progress  io.Writer // a terminal on which to say what is slow, or nil
 
+	ShowsValues bool // the report will show the values that change
+
 	Dir        string // where the provider runs
 	Getenv     func(string) string
 	PrivateDir string        // of this run, where an apply's private kubeconfig goes
@@ -67,6 +69,7 @@ type Request struct {
 	Plan      Plan
 	Applying  bool               // false for tf plan
 	Refreshed bool               // this run refreshed for the plan
+	Targeted  bool               // it did so with -target or -exclude
 	Saved     bool               // it is a plan file from an earlier run
 	Stamp     []byte             // what that file carries, or this run's earlier Result.Stamp; nil if none
 	Versions  map[string]*string // exact provider versions by full address; nil is unknown
@@ -110,6 +113,11 @@ func (v *Verifier) Plan(ctx context.Context, r Request) (Result, error) {
 		Versions:  r.Versions,
 		Provider:  r.Provider,
 		Rules:     rules,
+
+		ShowsValues: v.ShowsValues,
+	}
+	if r.Targeted {
+		request.Changes = request.Changes.Targeted(plan)
 	}
 	request.CheckedAgain = r.Hosted != nil && !slices.ContainsFunc(request.Changes.Packages, func(p change.Package) bool {
 		return p.CallsProvider() && !r.Hosted(p.Provider)
@@ -121,6 +129,12 @@ func (v *Verifier) Plan(ctx context.Context, r Request) (Result, error) {
 	}
 
 	sources := locator{env: v.surveyor.Env, graph: graph, settings: v.Config.Index.With(plan, v.Workspace), applying: r.Applying}
+	request.ForcesConflicts = map[string]bool{}
+	for _, p := range request.Changes.Packages {
+		if p.Deploys() {
+			request.ForcesConflicts[p.Address] = sources.settingsOf(p.Address).ForcesConflicts(v.Getenv)
+		}
+	}
 	surveyed, judged, err := v.judge(ctx, survey.Question{Request: request, Locate: sources.locate})
 	if err != nil {
 		return Result{}, err
@@ -207,6 +221,7 @@ func (v *Verifier) brief(surveyed survey.Result, judged verdict.Verdict, sources
 		NewCluster: surveyed.NewCluster,
 		Dir:        v.Dir,
 		Patience:   v.Patience,
+		Forces:     surveyed.ForcesConflicts,
 		Sources:    map[string]fact.Source{},
 		Pulls:      map[string]survey.Pull{},
 	}

@@ -74,6 +74,9 @@ func replay(t *testing.T, secrets string) func() []string {
 		mu.Lock()
 		defer mu.Unlock()
 		path := strings.TrimPrefix(r.URL.Path, "/api/v1/namespaces/")
+		if bed.ServeNoObjects(w, r) {
+			return
+		}
 		asked = append(asked, r.Method+" "+path)
 		switch path {
 		case "kube-system":
@@ -102,7 +105,7 @@ func replay(t *testing.T, secrets string) func() []string {
 
 func TestRequestsDoNotGrowWithThePlan(t *testing.T) {
 	asked := replay(t, "lifecycle/02-apply-create")
-	const oneList = "[GET kube-system GET podinfo/secrets GET zarf/secrets]" // of the records, and of the releases in each namespace
+	const oneList = "[GET kube-system GET podinfo/secrets GET zarf/secrets]" // of the records, and of the releases in each namespace; objects are asked for one by one
 	for plan, want := range map[string]string{
 		"lifecycle/04-upgrade":                  oneList,
 		"provider-config/01-create":             "[GET kube-system GET other/secrets GET podinfo/secrets GET zarf/secrets]",

@@ -59,7 +59,7 @@ func tapVersion(*flag.FlagSet) action {
 func guardCheck(flags *flag.FlagSet) action {
 	var command run.GuardCheck
 	flags.StringVar(&command.Format, "format", "text", "`FORMAT` of the report: text, json, sarif, markdown or github")
-	flags.BoolVar(&command.ShowValues, "show-values", false, "show the Helm values that change, but for sensitive ones")
+	flags.BoolVar(&command.ShowValues, "show-values", false, "show the old and new value of each field and Helm value that changes, but for sensitive ones")
 	flags.StringVar(&command.Schema, "schema", "", "only say whether this `SCHEMA.json` belongs to PLAN.json")
 	passed := passVariables(flags, &command.EngineArgs)
 	passed.value("target", "with no plan given, plan only this `ADDRESS`")

@@ -7,8 +7,9 @@ type API struct {
 	Version   KubeVersion
 	Resources []Resource // of each kind, the preferred version comes first
 	// Unlisted are the group versions whose kinds are not known, because their own server did not answer.
-	Unlisted []string
-	Problem  string
+	Unlisted  []string
+	Problem   string
+	Forbidden bool // the Problem is that the credentials may not read it
 }
 
 // KubeVersion is the version that an API server gives for itself.
@@ -46,6 +47,8 @@ type DryRun struct {
 	ServerSide     bool // otherwise Helm sends a three-way patch
 	FromClientSide bool // the revision in force was applied client-side, or this is a first install
 	ForceConflicts bool
+	// Anew says that Helm will create the object, though today the cluster has one of its name.
+	Anew bool
 }
 
 // An Answer is the API server's answer to a [DryRun].

@@ -46,7 +46,6 @@ type Record struct {
 
 	Name              string `json:"name"`
 	NamespaceOverride string `json:"namespaceOverride,omitempty"`
-	Generation        int    `json:"generation"` // how many deployments were begun
 	Connectivity      string `json:"packageConnectivity,omitempty"`
 	// Data is the package's definition, with only the components that were selected.
 	Data v1alpha1.ZarfPackage `json:"data"`
@@ -59,6 +58,8 @@ type DeployedComponent struct {
 	Name            string    `json:"name"`
 	Status          string    `json:"status"` // such as "Failed". Older versions of Zarf wrote none
 	InstalledCharts []Release `json:"installedCharts"`
+	// Generation is 1 if the package had no record when this component's deployment began, or the component needs no cluster.
+	Generation int `json:"observedGeneration"`
 }
 
 // ID returns the identity that the record claims.
@@ -103,6 +104,38 @@ func (r *Record) Unfinished() []DeployedComponent {
 	return slices.DeleteFunc(slices.Clone(r.DeployedComponents), func(c DeployedComponent) bool {
 		return c.Status == "" || c.Status == "Succeeded"
 	})
+}
+
+// Unreached returns the components that the last deployment was to deploy, and never came to.
+//
+// If an onSuccess action fails, the record ends at a component that says Succeeded. It looks
+// the same after its last components were removed by hand, so it takes such an action to count.
+func (r *Record) Unreached() []v1alpha1.ZarfComponent {
+	selected, reached := r.Data.Components, len(r.DeployedComponents)
+	if len(r.Unfinished()) > 0 {
+		return slices.DeleteFunc(slices.Clone(selected), func(c v1alpha1.ZarfComponent) bool { return r.Lists(c.Name) })
+	}
+	if reached == 0 || reached >= len(selected) {
+		return nil
+	}
+	if last := selected[reached-1]; last.Name != r.DeployedComponents[reached-1].Name || len(last.Actions.OnDeploy.OnSuccess) == 0 {
+		return nil
+	}
+	return selected[reached:]
+}
+
+// Finished reports whether the last deployment came to its end.
+func (r *Record) Finished() bool { return len(r.Unfinished()) == 0 && len(r.Unreached()) == 0 }
+
+// IsFirst reports whether the package had no record before its last deployment.
+func (r *Record) IsFirst() bool {
+	for _, deployed := range r.DeployedComponents {
+		needsCluster := func(c v1alpha1.ZarfComponent) bool { return c.Name == deployed.Name && c.RequiresCluster() }
+		if slices.ContainsFunc(r.Data.Components, needsCluster) {
+			return deployed.Generation == 1
+		}
+	}
+	return false
 }
 
 // Lists reports whether the last deployment reached a component.

@@ -44,6 +44,7 @@ type LiveRelease struct {
 	Values   map[string]any // what it was given, as JSON decodes it
 	Defaults map[string]any // its chart's own values
 	Manifest string         // what it rendered
+	Hooks    string         // its hooks, as one manifest
 	Deployed bool           // some revision was deployed
 
 	Problem   string

@@ -66,7 +66,7 @@ func holdingsOf(r *fact.Record) []holding {
 			all = append(all, holding{Release: release, component: c.Name, listed: true})
 		}
 	}
-	if len(r.Unfinished()) == 0 {
+	if r.Finished() {
 		return all
 	}
 	for _, c := range ClaimsOf(r.Data.Components, r.ID()) {
@@ -75,4 +75,26 @@ func holdingsOf(r *fact.Record) []holding {
 		}
 	}
 	return all
+}
+
+// manifestOf returns the name of the raw manifest that a release holds, or "".
+func (p *Package) manifestOf(release fact.Release) string {
+	claims := p.Claims
+	if p.Record != nil && !p.ClaimsRelease(release) {
+		claims = ClaimsOf(p.Record.Data.Components, p.Record.ID())
+	}
+	for _, c := range claims {
+		if c.Release == release && c.IsRaw() {
+			return c.Manifest.Name
+		}
+	}
+	return ""
+}
+
+// serverSideApply returns what the package says of the release's apply method: "true", "false" or "auto".
+func (c Claim) serverSideApply() string {
+	if c.IsRaw() {
+		return c.Manifest.GetServerSideApply()
+	}
+	return c.Chart.GetServerSideApply()
 }

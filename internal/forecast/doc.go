@@ -1,7 +1,8 @@
-// Package forecast works out what a set of changes will do: to Zarf's records, to Helm's releases and to their values.
+// Package forecast works out what a set of changes will do: to Zarf's records, to Helm's releases, and to their values and objects.
 //
 // It reads nothing itself. [Begin] returns a [Draft], which says step by step what must be read
 // and takes the answers. [Draft.Finish] then returns the [Forecast], which the checks only read.
+// [Draft.FinishWithObjects] also has package rollout play the change through, object by object.
 //
 // Three words of our own:
 //   - A package's target is the identity that it will be deployed as.

@@ -150,7 +150,8 @@ func (d *Draft) WantedReleases() []fact.Release {
 			}
 		}
 		for _, h := range p.holdings {
-			if !p.takesDown(h) && !p.ClaimsRelease(h.Release) && p.abandons(h) {
+			isOrphan := !p.takesDown(h) && !p.ClaimsRelease(h.Release) && p.abandons(h)
+			if isOrphan || p.takesDown(h) && f.ReadsObjects {
 				wanted = append(wanted, h.Release)
 			}
 		}
@@ -190,7 +191,7 @@ func (d *Draft) WantedComponents() map[*fact.Files][]string {
 		if !f.IsJudged(p) {
 			continue
 		}
-		if f.needsDriftCheck(p) {
+		if f.needsDriftCheck(p) || f.lastIsDeployed(p) && p.Deploys() {
 			want(p.LastSource.Files, f.withValues(p.lastComponents(), p.ID()))
 		}
 		if p.Source.Package == nil || p.Source.Files == nil {
@@ -198,6 +199,9 @@ func (d *Draft) WantedComponents() map[*fact.Files][]string {
 		}
 		id, _ := p.Target()
 		want(p.Source.Files, f.withValues(p.Components, id))
+		if f.ReadsObjects {
+			want(p.Source.Files, p.Components)
+		}
 		if len(p.UndeclaredVariables()) > 0 {
 			want(p.Source.Files, p.Source.Package.Components) // any of them may use such a variable
 		}
@@ -226,6 +230,9 @@ func (d *Draft) Finish() *Forecast {
 	for _, p := range f.Packages {
 		if f.IsJudged(p) {
 			p.Screen = newScreen(p)
+			for _, o := range p.Outcomes {
+				o.Screen = p.Screen
+			}
 			f.foreseeValues(p)
 			f.findValueDrifts(p)
 			f.findDependents(p)

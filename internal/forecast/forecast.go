@@ -22,6 +22,11 @@ type Request struct {
 	InFlight     *change.InFlight // this is that check, and only this change is judged
 
 	ReadsReleases bool // the caller reads Helm's releases and the sources' files
+	ReadsObjects  bool // it will call [Draft.FinishWithObjects]
+	ShowsValues   bool // values will be shown, so it matters which of them go into a Secret
+
+	// ForcesConflicts says by address whether the provider has force_helm_ssa_conflicts on.
+	ForcesConflicts map[string]bool
 
 	Policy    verdict.Policy
 	Stamp     verdict.Stamp      // from an earlier check of this plan
@@ -36,7 +41,8 @@ type Request struct {
 // packages and empties the state, and a destroy plan does not list that as drift.
 func (r *Request) NeedsStored() bool {
 	hasNoPackages := len(r.Changes.Packages) == 0 && len(r.Changes.Drifts) == 0
-	return r.Refreshed && hasNoPackages && slices.ContainsFunc(r.Changes.Providers, change.IsProvider)
+	aimsElsewhere := r.Changes.Partial && len(r.Changes.Others) > 0
+	return r.Refreshed && hasNoPackages && !aimsElsewhere && slices.ContainsFunc(r.Changes.Providers, change.IsProvider)
 }
 
 // A Forecast is what a request will do to the cluster.
@@ -49,6 +55,7 @@ type Forecast struct {
 	Records map[string]*fact.Record // by Secret; nil unless they come from the right cluster
 	// NewCluster says that the plan creates the cluster, so today's says nothing about its creates.
 	NewCluster bool
+	Zarf       fact.ZarfState // it is read only to work out objects
 
 	releases map[fact.Release]readRelease
 }
@@ -63,8 +70,11 @@ func (f *Forecast) IsJudged(p *Package) bool {
 
 // MustVerify reports whether this run must be sure of a managed package's identity.
 func (f *Forecast) MustVerify(p *Package) bool {
-	return f.IsJudged(p) && p.Managed() && (f.Refreshed || p.Touches())
+	return f.IsJudged(p) && p.Managed() && (f.Refreshed && f.IsInScope(p) || p.Touches())
 }
+
+// IsInScope reports whether the engine looks at p in this run. It does not at one that -target or -exclude leaves out.
+func (f *Forecast) IsInScope(p *Package) bool { return !p.LeftOut || p.Drifted }
 
 // DeploysToExistingCluster reports whether p is deployed to the cluster that is there today.
 func (f *Forecast) DeploysToExistingCluster(p *Package) bool {

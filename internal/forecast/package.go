@@ -30,6 +30,10 @@ type Package struct {
 	Notes       []string // what went unchecked
 	Screen      Screen
 
+	// planned makes the deployment's render jobs. last makes those of the arguments in state: from the
+	// deployed source if that is at hand, and else from the planned one. It is nil if state has no arguments.
+	planned, last *preparations
+
 	holdings []holding // the releases that it has today, if the change can take them away
 }
 
@@ -99,15 +103,32 @@ func (p *Package) UndeclaredVariables() []string {
 }
 
 // IsFirstDeployment reports whether p is deployed for the first time from this state, over whatever is running.
-// It is not if the provider would refuse it, or would deploy another package.
+// It is not if the provider would refuse it, if it would deploy another package, or if the package has never run.
 func (f *Forecast) IsFirstDeployment(p *Package) bool {
 	id, known := p.Target()
 	if !known || !f.HasReleases() || !f.DeploysToExistingCluster(p) || p.Renames() {
 		return false
 	}
 	if p.Fate == change.Updated {
-		return p.JustImported()
+		return p.JustImported() && !f.NeverFinished(p)
 	}
 	r := f.Records[id.Secret()]
 	return r == nil || r == p.Record && p.Fate == change.DeletedFirst
+}
+
+// NeverFinished reports whether p's package is known never to have finished a deployment.
+func (f *Forecast) NeverFinished(p *Package) bool {
+	if !p.HasSoundRecord() || p.Record.Finished() {
+		return false
+	}
+	// After several tries, some release has as many revisions as any other, and none of them was deployed.
+	most, mostFailed := 0, 0
+	for _, c := range ClaimsOf(p.Record.Data.Components, p.ID()) {
+		live := f.Live(c.Release)
+		most = max(most, live.Revision)
+		if live.Exists() && !live.Deployed {
+			mostFailed = max(mostFailed, live.Revision)
+		}
+	}
+	return p.Record.IsFirst() || mostFailed > 1 && mostFailed == most
 }

@@ -16,10 +16,14 @@ type Outcome struct {
 	fact.Release
 	Action    verdict.ReleaseAction
 	Component string
-	Raw       bool // it holds raw manifests, not a chart
+	Raw       bool   // it holds raw manifests, not a chart
+	Manifest  string // their name, if that is known
+	Screen    Screen
+	Objects
 
 	// The rest is set for a release that is deployed.
 	Live        fact.LiveRelease // what the deployment finds
+	FromState   bool             // Live could not be read, and is worked out from what is in state
 	Differences []values.Difference
 	Unreadable  string // which of the package's files could not be read, and why
 	Fails       bool   // that file also stops the deployment
@@ -103,6 +107,7 @@ func (f *Forecast) Withheld() []fact.Release {
 func (f *Forecast) foreseeReleases(p *Package) {
 	add := func(o Outcome) {
 		if p.OutcomeOf(o.Release) == nil {
+			o.Manifest = p.manifestOf(o.Release)
 			p.Outcomes = append(p.Outcomes, &o)
 		}
 	}

@@ -19,9 +19,23 @@ type ValueDrift struct {
 }
 
 // readsLastSource reports whether this run looks at the source that p was last deployed from.
+// A refresh does so to find drift. A plan does so for the old side of its preview.
 func (f *Forecast) readsLastSource(p *Package) bool {
-	stays := p.Fate == change.Kept || p.Fate == change.Updated
-	return f.ReadsReleases && f.Refreshed && stays && p.Before.Source.Value != ""
+	forDrift := f.Refreshed && p.stays() && f.IsInScope(p)
+	forPreview := p.Redeploys() && (f.Refreshed || !f.Applying)
+	return f.ReadsReleases && p.Before.Source.Value != "" && (forDrift || forPreview)
+}
+
+func (p *Package) stays() bool { return p.Fate == change.Kept || p.Fate == change.Updated }
+
+// lastIsDeployed reports whether the source in state was read, and still holds the very build that was deployed.
+func (f *Forecast) lastIsDeployed(p *Package) bool {
+	return p.LastSource.Package != nil && p.LastSource.Files != nil && p.HasSoundRecord() && p.Record.IsBuild(p.LastSource.Package)
+}
+
+// lastJob returns the deployment of the source in state, under the arguments in state.
+func (p *Package) lastJob() values.Job {
+	return values.Job{Inputs: p.Before.Inputs, Components: p.lastComponents()}
 }
 
 // lastComponents returns the components of the last source that the arguments in state select.
@@ -29,11 +43,9 @@ func (p *Package) lastComponents() []v1alpha1.ZarfComponent {
 	return fact.Deploys(p.LastSource.Package, p.Before.Asked())
 }
 
-// needsDriftCheck reports whether p's live values can be held to those that its last apply gave.
-// That takes the very build that was deployed, and a deployment that finished.
+// needsDriftCheck reports whether p's live values can be held to those that its last apply gave. That takes a deployment that finished.
 func (f *Forecast) needsDriftCheck(p *Package) bool {
-	return p.LastSource.Package != nil && p.LastSource.Files != nil &&
-		p.HasSoundRecord() && len(p.Record.Unfinished()) == 0 && p.Record.IsBuild(p.LastSource.Package)
+	return f.Refreshed && p.stays() && f.lastIsDeployed(p) && p.Record.Finished()
 }
 
 // findValueDrifts finds live values that another writer has changed, such as helm upgrade or a bundle.
@@ -41,7 +53,7 @@ func (f *Forecast) findValueDrifts(p *Package) {
 	if !f.needsDriftCheck(p) {
 		return
 	}
-	last := f.giveValues(p.LastSource, p.ID(), values.Job{Inputs: p.Before.Inputs, Components: p.lastComponents()})
+	last := f.giveValues(p.LastSource, p.ID(), p.lastJob())
 	for _, release := range p.Record.Releases() {
 		live := f.Live(release)
 		compared := last.compare(release, live)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,17 +20,26 @@ type givenValues struct {
 	claims []Claim // one for each of the Deployment's releases
 }
 
-// giveValues follows the deployment of a source as id. It fills in the job's package and files.
+// giveValues follows the deployment of a source as id.
 func (f *Forecast) giveValues(source fact.Source, id fact.ID, job values.Job) givenValues {
 	given := givenValues{claims: ClaimsOf(job.Components, id)}
-	if source.Files == nil || source.Files.Problem != "" {
-		unknown := values.Release{Values: values.UnknownMap(), Problem: "the package's files were not read"}
-		if source.Files != nil {
-			unknown.Problem = source.Files.Problem
-		}
-		given.Releases = slices.Repeat([]values.Release{unknown}, len(given.claims))
+	if problem := whyNoFiles(source); problem != "" {
+		given.Releases = slices.Repeat([]values.Release{{Values: values.UnknownMap(), Problem: problem}}, len(given.claims))
 		return given
 	}
+	given.Deployment = values.Deploy(f.withFiles(job, source))
+	return given
+}
+
+func whyNoFiles(source fact.Source) string {
+	if source.Files == nil {
+		return "the package's files were not read"
+	}
+	return source.Files.Problem
+}
+
+// withFiles returns the job with a source's package and files.
+func (f *Forecast) withFiles(job values.Job, source fact.Source) values.Job {
 	job.Package = source.Package
 	job.SharesValues = f.Provider.SharesValues
 	// A provider that looked at the package during the plan has made this check itself.
@@ -38,8 +48,18 @@ func (f *Forecast) giveValues(source fact.Source, id fact.ID, job values.Job) gi
 		job.ValuesFiles = source.Files.V1beta1
 	}
 	job.Files = func(name string) ([]byte, error) { return fileText(source.Files, name) }
-	given.Deployment = values.Deploy(job)
-	return given
+	job.FileNames = slices.Sorted(maps.Keys(source.Files.ByName))
+	return job
+}
+
+// of returns what the last claim on a release is given. It is empty if there is no such claim.
+func (g givenValues) of(release fact.Release) values.Release {
+	for i, c := range slices.Backward(g.claims) {
+		if c.Release == release {
+			return g.Releases[i]
+		}
+	}
+	return values.Release{}
 }
 
 // fileText returns a file's text, or an error that is worded to follow its name.
@@ -125,21 +145,52 @@ func (f *Forecast) foreseeValues(p *Package) {
 	}
 	id, _ := p.Target()
 	given := f.giveValues(p.Source, id, p.plannedJob())
-	p.Failures = given.Failures
+	for _, failure := range given.Failures {
+		p.Failures = append(p.Failures, p.Screen.Text(failure))
+	}
 	if given.Problem != "" {
 		p.Notes = append(p.Notes, fmt.Sprintf("the values of %s were not held to a schema: %s", p.Label(), given.Problem))
 	}
+	last := f.lastValues(p)
 	for _, o := range p.Outcomes {
 		if o.Deploys() {
+			o.Screen.lastValues = last.of(o.Release)
 			f.compareValues(p, o, given)
 		}
 	}
+}
+
+// lastValues returns what the arguments in state give: to the deployed source if that is at hand, and else to the planned one.
+func (f *Forecast) lastValues(p *Package) givenValues {
+	switch {
+	case f.lastIsDeployed(p):
+		return f.giveValues(p.LastSource, p.ID(), p.lastJob())
+	case p.Managed() && !p.JustImported():
+		return f.giveValues(p.Source, p.ID(), values.Job{Inputs: p.Before.Inputs, Components: p.Components})
+	}
+	return givenValues{}
+}
+
+// fromState returns a release as the source and the arguments in state have left it. It reports false if that cannot be told.
+func (f *Forecast) fromState(p *Package, o *Outcome) (fact.LiveRelease, bool) {
+	last := o.Screen.lastValues
+	if !f.lastIsDeployed(p) || !p.Record.Finished() || !slices.Contains(p.Record.Releases(), o.Release) || last.Problem != "" {
+		return fact.LiveRelease{}, false
+	}
+	live := fact.LiveRelease{Revision: 1, Status: "deployed", Deployed: true, Manifest: last.Manifest()}
+	live.Values = last.Values.Known()
+	return live, true
 }
 
 func (f *Forecast) compareValues(p *Package, o *Outcome, given givenValues) {
 	live := f.Live(o.Release)
 	if f.DeploysToExistingCluster(p) && (o.Action != verdict.Install || !live.Exists()) {
 		o.Live = live
+	}
+	if f.ReadLater(o.Live.Forbidden) {
+		if assumed, possible := f.fromState(p, o); possible {
+			o.Live, o.FromState = assumed, true
+		}
 	}
 	compared := given.compare(o.Release, o.Live)
 	o.Differences, o.Unreadable, o.Fails = compared.differences, compared.problem, compared.fails
@@ -167,7 +218,7 @@ func (p *Package) variablesInChart(release fact.Release) []values.Difference {
 	var differences []values.Difference
 	for _, name := range p.Source.Files.ByName[values.ChartFile(claim.Component, *claim.Chart)].Variables {
 		if p.variableMayChange(name) {
-			differences = append(differences, values.Difference{Path: []string{"###ZARF_VAR_" + name + "###"}, After: values.UnknownLeaf()})
+			differences = append(differences, values.Difference{Path: []string{values.MarkerOf(name)}, After: values.UnknownLeaf()})
 		}
 	}
 	return differences

@@ -27,6 +27,7 @@ type Briefing struct {
 	Patience time.Duration
 	Sources  map[string]fact.Source // by address, as they were before the apply, without their files
 	Pulls    map[string]survey.Pull // by address, as far as the plan tells the provider's settings
+	Forces   map[string]bool        // likewise, whether the provider forces conflicts
 
 	// If the cluster is pinned, the kube context is held, and the provider reads a private kubeconfig.
 	HeldContext, Kubeconfig string

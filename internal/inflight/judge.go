@@ -85,6 +85,10 @@ func (j *Judge) Admit(ctx context.Context, asked Change) Ruling {
 	}
 	address := q.InFlight.Address
 	q.Locate = func(d forecast.Deployment, _ bool) survey.Place { return j.locate(c, d, asked.Provider) }
+	q.ForcesConflicts = j.briefing.Forces
+	if asked.Provider != cty.NilVal {
+		q.ForcesConflicts = map[string]bool{address: settingsOf(asked.Provider).ForcesConflicts(j.surveyor.Env.Getenv)}
+	}
 	surveyed := j.surveyor.Forecast(ctx, q)
 
 	// The verdict is given under the lock, so that of two changes that claim one release, the second sees the first.

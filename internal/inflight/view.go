@@ -58,7 +58,7 @@ func (e *entry) remaining(c *call) []change.Package {
 	case removed && e.remove.call.result.Known != nil:
 		return []change.Package{unchanged(p, e.remove.call.result)} // the delete failed
 	case removed && e.deploy != nil && !deployed:
-		return []change.Package{{Address: p.Address, Creates: true, After: p.After}}
+		return []change.Package{{Address: p.Address, Creates: true, AfterDelete: true, After: p.After}}
 	case !removed && p.Before.Exists():
 		return []change.Package{unchanged(p, p.Before.Value)} // its successor failed
 	}

@@ -19,6 +19,8 @@ import (
 const aggregated = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList," +
 	"application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList,application/json"
 
+var errNotAllowed = errors.New("no permission to list the kinds that the API server has")
+
 var errNoDiscovery = errors.New("the API server does not list its kinds as Kubernetes 1.27 and later do")
 
 // API returns the server's version and kinds, in one round trip.
@@ -32,7 +34,7 @@ func (c *Client) API(ctx context.Context) fact.API {
 	requests.Go(func() { named, namedErr = c.groups(ctx, "/apis") })
 	requests.Wait()
 	if err := cmp.Or(versionErr, coreErr, namedErr); err != nil {
-		return fact.API{Problem: err.Error()}
+		return fact.API{Problem: err.Error(), Forbidden: errors.Is(err, errNotAllowed)}
 	}
 
 	for _, group := range append(core.Items, named.Items...) {
@@ -87,6 +89,8 @@ func read[T any](ctx context.Context, c *Client, r zarf.Request) (T, error) {
 	switch {
 	case err != nil:
 		return value, err
+	case response.Status == http.StatusForbidden:
+		return value, errNotAllowed
 	case response.Status != http.StatusOK:
 		return value, errors.New(response.Problem())
 	case json.Unmarshal(response.Body, &value) != nil:

@@ -82,12 +82,11 @@ func TestManyObjectsOnADistantServer(t *testing.T) {
 		var found []fact.Found
 		var reading sync.WaitGroup
 		reading.Go(func() { found = c.Find(t.Context(), refs) })
-		done := 0
-		answers := c.DryRun(t.Context(), runs, func() { done++ })
+		answers := c.DryRun(t.Context(), runs)
 		reading.Wait()
 
-		if took := time.Since(start); took > 2*time.Second || done != len(runs) {
-			t.Errorf("it took %s, and %d dry runs were reported", took, done)
+		if took := time.Since(start); took > 2*time.Second {
+			t.Errorf("it took %s", took)
 		}
 		for i, ref := range refs {
 			if found[i].Objects[0].Key().Name != ref.Name || answers[i].Result.Key().Name != ref.Name {
@@ -104,7 +103,7 @@ func TestAnOutageIsWaitedOutOnce(t *testing.T) {
 		return zarf.Response{}, errors.New("the API server refused the connection")
 	}))
 	refs, runs := manyObjects(400)
-	found, answers := c.Find(t.Context(), refs), c.DryRun(t.Context(), runs, nil)
+	found, answers := c.Find(t.Context(), refs), c.DryRun(t.Context(), runs)
 	for i := range refs {
 		if found[i].Problem == "" || answers[i].Kind != fact.Unanswered || answers[i].Message != found[i].Problem {
 			t.Fatalf("got %+v and %+v", found[i], answers[i])
@@ -132,7 +131,7 @@ func TestNoFaultPassesForAnAnswer(t *testing.T) {
 		"get":   func(c *Client) string { return c.Find(ctx, refs)[0].Problem },
 		"list":  func(c *Client) string { return c.Find(ctx, []fact.Ref{{Resource: configMaps}})[0].Problem },
 		"dry run": func(c *Client) string {
-			if answer := c.DryRun(ctx, runs, nil)[0]; answer.Kind == fact.Unanswered || answer.Kind == fact.NotAuthorized {
+			if answer := c.DryRun(ctx, runs)[0]; answer.Kind == fact.Unanswered || answer.Kind == fact.NotAuthorized {
 				return answer.Message
 			}
 			return ""
@@ -178,7 +177,7 @@ func TestOnlyAnOutageIsTriedAgain(t *testing.T) {
 			fmt.Fprintf(w, `{"kind":"Status","message":%q}`, test.message)
 		})
 		_, runs := manyObjects(1)
-		if got := c.DryRun(t.Context(), runs, nil)[0]; got.Kind != test.want {
+		if got := c.DryRun(t.Context(), runs)[0]; got.Kind != test.want {
 			t.Errorf("%s: got %+v", test.message, got)
 		}
 	}
@@ -195,7 +194,7 @@ func TestANameLeadsToNoOtherObject(t *testing.T) {
 		{Resource: configMaps, Namespace: "shop", Name: "%2e"},
 	} {
 		found := c.Find(t.Context(), []fact.Ref{ref})[0]
-		answer := c.DryRun(t.Context(), []fact.DryRun{{Ref: ref, ServerSide: true}}, nil)[0]
+		answer := c.DryRun(t.Context(), []fact.DryRun{{Ref: ref, ServerSide: true}})[0]
 		if len(found.Objects) > 0 || answer.Kind != fact.Invalid {
 			t.Errorf("%+v: got %+v and %+v", ref, found, answer)
 		}

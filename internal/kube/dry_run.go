@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
-	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -21,18 +20,8 @@ import (
 const fieldManager = "zarf"
 
 // DryRun sends each object as Helm will, and has the server store nothing.
-// It calls done after each, one call at a time. done may be nil.
-func (c *Client) DryRun(ctx context.Context, runs []fact.DryRun, done func()) []fact.Answer {
-	var mu sync.Mutex
-	return inOrder(runs, func(run fact.DryRun) fact.Answer {
-		answer := c.dryRun(ctx, run)
-		if done != nil {
-			mu.Lock()
-			defer mu.Unlock()
-			done()
-		}
-		return answer
-	})
+func (c *Client) DryRun(ctx context.Context, runs []fact.DryRun) []fact.Answer {
+	return inOrder(runs, func(run fact.DryRun) fact.Answer { return c.dryRun(ctx, run) })
 }
 
 func (c *Client) dryRun(ctx context.Context, run fact.DryRun) fact.Answer {
@@ -41,6 +30,8 @@ func (c *Client) dryRun(ctx context.Context, run fact.DryRun) fact.Answer {
 	}
 	run.Object = ownedBy(run.Release, placed(run.Object, run.Ref))
 	switch {
+	case run.Anew:
+		return c.create(ctx, run)
 	case run.ServerSide && run.FromClientSide && hasClientSideFields(run.Live):
 		return c.applyOverClientSide(ctx, run)
 	case run.ServerSide:
@@ -73,7 +64,7 @@ func (c *Client) apply(ctx context.Context, run fact.DryRun) (zarf.Response, err
 	})
 }
 
-// create makes an object of a client-side release. Helm asks for no field validation here, so the server drops an unknown field.
+// create makes an object. For a client-side release Helm asks for no field validation, so the server drops an unknown field.
 func (c *Client) create(ctx context.Context, run fact.DryRun) fact.Answer {
 	object, metadata := withOwnMetadata(run.Object)
 	delete(metadata, "resourceVersion")
@@ -81,13 +72,22 @@ func (c *Client) create(ctx context.Context, run fact.DryRun) fact.Answer {
 	if err != nil {
 		return fact.Answer{Message: err.Error()}
 	}
-	return answerTo(c.send(ctx, zarf.Request{
+	query := url.Values{"fieldManager": {fieldManager}}
+	if run.ServerSide {
+		query.Set("fieldValidation", metav1.FieldValidationStrict)
+	}
+	response, err := c.send(ctx, zarf.Request{
 		Method:      http.MethodPost,
 		Path:        pathOf(fact.Ref{Resource: run.Ref.Resource, Namespace: run.Ref.Namespace}),
-		Query:       url.Values{"fieldManager": {fieldManager}},
+		Query:       query,
 		ContentType: "application/json",
 		Body:        body,
-	}))
+	})
+	// The server finds the name taken only after it has validated and admitted the object.
+	if status, _ := statusOf(response); run.Anew && status.Reason == metav1.StatusReasonAlreadyExists {
+		return fact.Answer{Kind: fact.Accepted}
+	}
+	return answerTo(response, err)
 }
 
 // placed returns the object with the namespace that it will be in.
@@ -106,12 +106,12 @@ func ownedBy(release fact.Release, object manifest.Object) manifest.Object {
 	object, metadata := withOwnMetadata(object)
 
 	labels := cloneFields(metadata["labels"])
-	labels["app.kubernetes.io/managed-by"] = "Helm"
+	labels[manifest.ManagedBy] = "Helm"
 	metadata["labels"] = asText(labels)
 
 	annotations := cloneFields(metadata["annotations"])
-	annotations["meta.helm.sh/release-name"] = release.Name
-	annotations["meta.helm.sh/release-namespace"] = release.Namespace
+	annotations[manifest.ReleaseName] = release.Name
+	annotations[manifest.ReleaseNamespace] = release.Namespace
 	metadata["annotations"] = asText(annotations)
 
 	return object

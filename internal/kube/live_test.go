@@ -112,7 +112,7 @@ func (s site) dryRun(text string, serverSide bool) fact.DryRun {
 }
 
 func (s site) ask(run fact.DryRun) fact.Answer {
-	return s.client.DryRun(s.Context(), []fact.DryRun{run}, nil)[0]
+	return s.client.DryRun(s.Context(), []fact.DryRun{run})[0]
 }
 
 // versions returns the resourceVersion of every object of the kinds that the runs name.
@@ -272,7 +272,7 @@ func testAnswers(s site) {
 		runs = append(runs, s.dryRun(test.object, true), s.dryRun(test.object, false))
 	}
 	before := s.versions(runs)
-	answers := s.client.DryRun(s.Context(), runs, nil)
+	answers := s.client.DryRun(s.Context(), runs)
 
 	for i, test := range tests {
 		for j, want := range []fact.AnswerKind{test.serverSide, test.clientSide} {

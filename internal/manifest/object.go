@@ -56,13 +56,14 @@ type Kind struct{ Group, Name string }
 
 // The kinds that tf treats in a special way.
 var (
-	CRD       = Kind{"apiextensions.k8s.io", "CustomResourceDefinition"}
-	Namespace = Kind{"", "Namespace"}
-	Secret    = Kind{"", "Secret"}
-	ConfigMap = Kind{"", "ConfigMap"}
-	Service   = Kind{"", "Service"}
-	Claim     = Kind{"", "PersistentVolumeClaim"}
-	Volume    = Kind{"", "PersistentVolume"}
+	CRD        = Kind{"apiextensions.k8s.io", "CustomResourceDefinition"}
+	Namespace  = Kind{"", "Namespace"}
+	Secret     = Kind{"", "Secret"}
+	ConfigMap  = Kind{"", "ConfigMap"}
+	Service    = Kind{"", "Service"}
+	APIService = Kind{"apiregistration.k8s.io", "APIService"}
+	Claim      = Kind{"", "PersistentVolumeClaim"}
+	Volume     = Kind{"", "PersistentVolume"}
 )
 
 // KindOf returns the kind of the objects that have this apiVersion and kind.
@@ -94,4 +95,15 @@ func (k Key) String() string {
 		return k.Kind.Name + "/" + k.Name
 	}
 	return k.Kind.Name + "/" + k.Namespace + "/" + k.Name
+}
+
+// IsNamed reports whether a user's text names the kind: as "Cluster" in any group, or as "Cluster.postgresql.cnpg.io". Case does not matter.
+func (k Kind) IsNamed(text string) bool {
+	return strings.EqualFold(text, k.Name) || strings.EqualFold(text, k.String())
+}
+
+// IsNamed reports whether a user's text names the object, in the form of [Key.String].
+func (k Key) IsNamed(text string) bool {
+	kind, rest, _ := strings.Cut(text, "/")
+	return k.Kind.IsNamed(kind) && k.Kind.Name+"/"+rest == k.String()
 }

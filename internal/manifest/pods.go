@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -34,15 +35,19 @@ func (o Object) Containers() []Object {
 	return append(pod.Items("spec", "initContainers"), pod.Items("spec", "containers")...)
 }
 
-// Images returns the images of the object's containers, each once.
-func (o Object) Images() []string {
-	var images []string
-	for _, container := range o.Containers() {
-		if image := container.Text("image"); image != "" && !slices.Contains(images, image) {
-			images = append(images, image)
+// ImageFields yields the path and the image of each of the object's containers.
+func (o Object) ImageFields() iter.Seq2[Path, string] {
+	return func(yield func(Path, string) bool) {
+		for _, list := range []string{"initContainers", "containers"} {
+			at := PathOf(slices.Concat(podTemplates[o.Kind()], []string{"spec", list})...)
+			for _, container := range o.Pod().Items("spec", list) {
+				path := at.then(Step{Name: container.Text("name"), Item: true}).then(Step{Name: "image"})
+				if image := container.Text("image"); image != "" && !yield(path, image) {
+					return
+				}
+			}
 		}
 	}
-	return images
 }
 
 // IsRestartedBy reports whether a change to a field makes the kind's controller replace its pods.

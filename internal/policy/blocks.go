@@ -56,6 +56,7 @@ func (p *Policy) readWaiver(block *hcl.Block) hcl.Diagnostics {
 	w := verdict.Waiver{Check: block.Labels[0], At: position(block)}
 	diags := readArguments(block,
 		stringArgument{name: "address", required: true, value: &w.Address, check: resourceAddress},
+		stringArgument{name: "object", value: &w.Object, check: objectName},
 		stringArgument{name: "reason", required: true, value: &w.Reason})
 	if waivable := guard.Waivable(); !slices.Contains(waivable, w.Check) {
 		summary, problem := "Check cannot be waived", "The check %q cannot be waived."
@@ -86,6 +87,49 @@ func (p *Policy) readEnforce(list hcl.Expression) hcl.Diagnostics {
 		p.enforced = append(p.enforced, name)
 	}
 	return diags
+}
+
+var kindName = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*(\.[a-z0-9-]+)*$`)
+
+// readProtect adds to the kinds that data-loss protects. No block can take one away.
+func (p *Policy) readProtect(list hcl.Expression) hcl.Diagnostics {
+	const example = `such as ["Secret", "Cluster.postgresql.cnpg.io"]`
+	items, notList := hcl.ExprList(list)
+	if notList.HasErrors() {
+		return invalid(list.Range(), "Invalid protect", "It must be a list of kinds, %s.", example)
+	}
+	var diags hcl.Diagnostics
+	for _, item := range items {
+		kind, err := literal(item)
+		switch {
+		case err != nil:
+			diags = diags.Extend(invalid(item.Range(), "Invalid protect", "Each kind %v.", err))
+		case !kindName.MatchString(kind):
+			diags = diags.Extend(invalid(item.Range(), "Invalid protect", "Write each kind as a manifest does, with its API group if you like, %s.", example))
+		}
+		p.protected = append(p.protected, kind)
+	}
+	return diags
+}
+
+// readDryRun notes what a block says of the dry run. One that says true wins over all that say false.
+func (p *Policy) readDryRun(expr hcl.Expression) hcl.Diagnostics {
+	v, diags := expr.Value(nil)
+	if diags.HasErrors() || v.IsNull() || v.Type() != cty.Bool {
+		return invalid(expr.Range(), "Invalid dry_run", "It must be true or false.")
+	}
+	p.dryRunOn = p.dryRunOn || v.True()
+	p.dryRunOff = p.dryRunOff || v.False()
+	return nil
+}
+
+// objectName returns an object's name as a finding spells it.
+func objectName(s string) (string, error) {
+	parts := slices.DeleteFunc(strings.Split(s, "/"), func(part string) bool { return part == "" })
+	if len(parts) < 2 || len(parts) > 3 || !kindName.MatchString(parts[0]) {
+		return "", errors.New(`must be "Kind/namespace/name", or "Kind/name" outside any namespace, such as "PersistentVolumeClaim/logs/cache"`)
+	}
+	return strings.Join(parts, "/"), nil
 }
 
 func literal(expr hcl.Expression) (string, error) {

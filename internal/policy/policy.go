@@ -15,11 +15,13 @@ import (
 
 // Policy is all guard blocks, merged. The zero value is a configuration that has none.
 type Policy struct {
-	present   bool
-	clusters  map[string]clusterBlock // by workspace; "" stands for every other one
-	providers []verdict.Constraint
-	waivers   []verdict.Waiver
-	enforced  []string
+	present             bool
+	clusters            map[string]clusterBlock // by workspace; "" stands for every other one
+	providers           []verdict.Constraint
+	waivers             []verdict.Waiver
+	enforced            []string
+	protected           []string
+	dryRunOn, dryRunOff bool // some block says so
 }
 
 // Present reports whether there is a guard block, even an empty one.
@@ -31,12 +33,16 @@ func (p Policy) For(workspace string) verdict.Policy {
 	if !ok {
 		c = p.clusters[""]
 	}
-	return verdict.Policy{ClusterUID: c.uid, CreatedBy: c.createdBy, ClusterAt: c.at, Providers: p.providers, Waivers: p.waivers, Enforce: p.enforced}
+	return verdict.Policy{
+		ClusterUID: c.uid, CreatedBy: c.createdBy, ClusterAt: c.at,
+		Providers: p.providers, Waivers: p.waivers, Enforce: p.enforced,
+		Protect: p.protected, NoDryRun: p.dryRunOff && !p.dryRunOn,
+	}
 }
 
 var (
 	fileSchema  = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "guard"}}}
-	guardSchema = &hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "enforce"}}, Blocks: []hcl.BlockHeaderSchema{
+	guardSchema = &hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "enforce"}, {Name: "protect"}, {Name: "dry_run"}}, Blocks: []hcl.BlockHeaderSchema{
 		{Type: "cluster"},
 		{Type: "provider", LabelNames: []string{"source"}},
 		{Type: "allow", LabelNames: []string{"check"}},
@@ -70,6 +76,12 @@ func Parse(ruleFiles []patcher.File) (Policy, hcl.Diagnostics) {
 			diags = diags.Extend(more)
 			if enforce := content.Attributes["enforce"]; enforce != nil {
 				diags = diags.Extend(p.readEnforce(enforce.Expr))
+			}
+			if protect := content.Attributes["protect"]; protect != nil {
+				diags = diags.Extend(p.readProtect(protect.Expr))
+			}
+			if dryRun := content.Attributes["dry_run"]; dryRun != nil {
+				diags = diags.Extend(p.readDryRun(dryRun.Expr))
 			}
 			for _, block := range content.Blocks {
 				diags = diags.Extend(readers[block.Type](&p, block))

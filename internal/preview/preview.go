@@ -36,23 +36,30 @@ func ofPackage(f *forecast.Forecast, p *forecast.Package) verdict.Preview {
 	if _, known := p.Target(); p.Fate == change.Updated && !known {
 		return v
 	}
+	v.Actions = p.ChangedActions()
 	for _, o := range p.Outcomes {
 		lost := o.Action != verdict.Install && o.Action != verdict.Upgrade
 		if lost && p.Fate == change.Updated && p.ComponentsUnknown() {
 			continue // it may yet be among the components
 		}
-		v.Releases = append(v.Releases, ofRelease(p, o))
+		v.Releases = append(v.Releases, ofRelease(f, o))
 	}
 	slices.SortStableFunc(v.Releases, func(a, b verdict.ReleaseChange) int { return cmp.Compare(rank(a), rank(b)) })
 	return v
 }
 
-func ofRelease(p *forecast.Package, o *forecast.Outcome) verdict.ReleaseChange {
-	release := verdict.ReleaseChange{Release: o.String(), Action: o.Action, Component: o.Component}
-	if o.Deploys() {
-		release.Problem = o.Problem()
-		for _, d := range o.Differences {
-			release.Values = append(release.Values, p.Screen.Value(d))
+func ofRelease(f *forecast.Forecast, o *forecast.Outcome) verdict.ReleaseChange {
+	release := verdict.ReleaseChange{Release: o.String(), Action: o.Action, Component: o.Component, Manifest: o.Manifest, FromState: o.FromState}
+	addObjects(f, o, &release)
+	if !o.Deploys() {
+		return release
+	}
+	release.Problem = o.Problem()
+	for _, d := range o.Differences {
+		value := o.Screen.Value(d)
+		release.Values = append(release.Values, value)
+		if o.HasEffect(d) {
+			release.Effective = append(release.Effective, value)
 		}
 	}
 	return release
@@ -107,11 +114,19 @@ func rank(c verdict.ReleaseChange) int {
 func Notes(f *forecast.Forecast) []string {
 	var notes []string
 	if withheld := f.Withheld(); len(withheld) > 0 {
-		notes = append(notes, fmt.Sprintf(
-			"these credentials may not read %s, so values, and what depends on a release, went unchecked; an apply checks them", verdict.ReleaseList(withheld)))
+		note := "these credentials may not read %s, so values, and what depends on a release, went unchecked; an apply checks them"
+		if f.Any(comparesWithState) {
+			note = "these credentials may not read %s, so the preview compares with a rendering of what is in state, and there was no dry run; an apply checks the releases themselves"
+		}
+		notes = append(notes, fmt.Sprintf(note, verdict.ReleaseList(withheld)))
 	}
+	notes = append(notes, objectNotes(f)...)
 	for _, p := range f.Packages {
 		notes = append(notes, p.Notes...)
 	}
 	return notes
+}
+
+func comparesWithState(p *forecast.Package) bool {
+	return slices.ContainsFunc(p.Outcomes, func(o *forecast.Outcome) bool { return o.FromState })
 }

@@ -11,29 +11,30 @@ const (
 	maxSummary = 1 << 20
 )
 
-// A section is a part of a Markdown report that is shown whole, in brief, or not at all.
-type section struct {
+// A part of a Markdown report is shown whole, in brief, or not at all.
+type part struct {
 	whole, brief string
+	last         bool // it gets only the room that all the others leave
 }
 
-// fit joins a head and sections into at most limit bytes. As many sections as can be are
+// fit joins a head and parts into at most limit bytes. As many parts as can be are
 // kept in brief, and of those the first are kept whole. The end says what was cut.
-func fit(head string, sections []section, limit int) string {
+func fit(head string, parts []part, limit int) string {
 	notice := func(shortened, omitted int) string {
 		return fmt.Sprintf("\n**This report was cut to fit:** %s shortened, and %d left out. `tf guard check` prints all of it.\n", plural(shortened, "part"), omitted)
 	}
 	var b strings.Builder
 	b.WriteString(head)
-	for _, s := range sections {
+	for _, s := range parts {
 		b.WriteString(s.whole)
 	}
 	if b.Len() <= limit {
 		return b.String()
 	}
 
-	room := limit - len(head) - len(notice(len(sections), len(sections)))
+	room := limit - len(head) - len(notice(len(parts), len(parts)))
 	var kept []string
-	for _, s := range sections {
+	for _, s := range parts {
 		if len(s.brief) > room {
 			break
 		}
@@ -41,14 +42,17 @@ func fit(head string, sections []section, limit int) string {
 		room -= len(s.brief)
 	}
 	shortened := 0
-	for i, s := range sections[:len(kept)] {
-		more := len(s.whole) - len(s.brief)
-		if more > room {
-			shortened++
-			continue
+	for _, last := range []bool{false, true} {
+		for i, s := range parts[:len(kept)] {
+			switch more := len(s.whole) - len(s.brief); {
+			case s.last != last:
+			case more > room:
+				shortened++
+			default:
+				kept[i] = s.whole
+				room -= more
+			}
 		}
-		kept[i] = s.whole
-		room -= more
 	}
-	return head + strings.Join(kept, "") + notice(shortened, len(sections)-len(kept))
+	return head + strings.Join(kept, "") + notice(shortened, len(parts)-len(kept))
 }

@@ -31,6 +31,7 @@ type jsonFinding struct {
 	Deployed  string       `json:"deployed_name,omitempty"`
 	Source    string       `json:"source_name,omitempty"`
 	Namespace string       `json:"namespace,omitempty"`
+	Object    string       `json:"object,omitempty"`
 	Effects   []jsonEffect `json:"effects,omitempty"`
 	Hints     []jsonHint   `json:"hints,omitempty"`
 	Reason    string       `json:"waiver_reason,omitempty"`
@@ -55,7 +56,7 @@ func (r Report) writeJSON(w io.Writer) error {
 		out := jsonFinding{
 			Check: f.Check, Severity: f.Severity.String(), Summary: f.Summary, Detail: f.Detail,
 			Address: f.Address, Deposed: f.Deposed, File: f.At.File, Line: f.At.Line,
-			Deployed: f.Deployed, Source: f.Source, Namespace: f.Namespace,
+			Deployed: f.Deployed, Source: f.Source, Namespace: f.Namespace, Object: f.Object,
 		}
 		for _, e := range f.Effects {
 			out.Effects = append(out.Effects, jsonEffect(e))

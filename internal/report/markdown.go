@@ -54,20 +54,28 @@ func (r Report) markdown(limit int) string {
 		heading = "refused"
 	}
 	head := fmt.Sprintf("## tapguard: %s\n\n%s\n", heading, markdown(strings.TrimPrefix(r.conclusion(), "refused: ")))
-	var sections []section
+	var parts []part
+	if losses := r.markdownLosses(); losses != "" {
+		parts = append(parts, part{whole: losses})
+	}
 	for _, f := range r.Findings {
 		var whole strings.Builder
 		r.markdownFinding(&whole, f)
-		sections = append(sections, section{whole: whole.String(), brief: markdownTitle(f.Severity, f.Check, fmt.Sprintf("%.500s", f.Summary))})
+		parts = append(parts, part{whole: whole.String(), brief: markdownTitle(f.Severity, f.Check, fmt.Sprintf("%.500s", f.Summary))})
 	}
 	for _, p := range r.previewsByLoss() {
-		sections = append(sections, section{whole: r.markdownPreview(p), brief: markdownPreviewTitle(p)})
+		parts = append(parts, part{whole: r.markdownPreview(p), brief: markdownPreviewTitle(p)})
+		for _, c := range p.Releases {
+			if details := r.markdownDetails(c); details != "" {
+				parts = append(parts, part{whole: details, last: true})
+			}
+		}
 	}
 	for _, note := range r.Notes {
 		text := fmt.Sprintf("\n**Note:** %s\n", markdown(note))
-		sections = append(sections, section{whole: text, brief: text})
+		parts = append(parts, part{whole: text, brief: text})
 	}
-	return fit(head, sections, limit)
+	return fit(head, parts, limit)
 }
 
 func markdownTitle(severity verdict.Severity, check, summary string) string {

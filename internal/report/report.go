@@ -81,8 +81,15 @@ func (r Report) conclusion() string {
 	return line
 }
 
+// plural returns a count with its noun, which may be a kind such as NetworkPolicy or Ingress.
 func plural(n int, noun string) string {
-	if n != 1 {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "y") && !strings.HasSuffix(noun, "ay"):
+		noun = strings.TrimSuffix(noun, "y") + "ies"
+	case strings.HasSuffix(noun, "ss"):
+		noun += "es"
+	case !strings.HasSuffix(noun, "s"):
 		noun += "s"
 	}
 	return strconv.Itoa(n) + " " + noun

@@ -32,16 +32,20 @@ func (r Report) WriteText(w io.Writer, colour bool) error {
 		}
 	}
 	b.WriteString(r.textPreviews(colour))
-	for _, f := range r.Findings {
+	for i, f := range r.Findings {
 		label, ansi := "warning:", "1;33"
 		if f.Severity == verdict.Block {
 			label, ansi = "error:", "1;31"
 		}
 		say(label, ansi, fmt.Sprintf("%s [%s]", title(f), f.Check))
-		if f.At.File != "" {
-			block("  ", []string{fmt.Sprintf("at:      %s:%d", f.At.File, f.At.Line)})
+		// Findings about several objects of one resource are placed once.
+		if i == 0 || f.Object == "" || f.Waiver != nil || r.Findings[i-1].Address != f.Address {
+			if f.At.File != "" {
+				block("  ", []string{fmt.Sprintf("at:      %s:%d", f.At.File, f.At.Line)})
+			}
+			block("  ", r.facts(f))
 		}
-		block("  ", append(r.facts(f), nonEmpty(f.Detail)...))
+		block("  ", nonEmpty(f.Detail))
 		if len(f.Effects) > 0 {
 			b.WriteString("\n")
 			block("  ", effectTable(f.Effects))

@@ -17,6 +17,8 @@ type Call struct {
 
 	Stdin, Stdout, Stderr *os.File
 	NoColour              bool // -no-color was given
+
+	showsValues bool // the guards' report will show values
 }
 
 type severity struct{ label, colour string }

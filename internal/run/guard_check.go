@@ -28,6 +28,7 @@ func (g GuardCheck) Run(call Call) error {
 	if !isDocument && g.Format != "text" {
 		return fmt.Errorf("there is no format %q; use text, json, sarif, markdown or github", g.Format)
 	}
+	call.showsValues = g.ShowValues
 	r, err := g.judge(call)
 	if err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 
 func (c *Context) newVerifier(privateDir string) *check.Verifier {
 	options := check.Options{Config: c.Config, Policy: c.Policy, Workspace: c.Dir.Workspace, Dir: c.Dir.Path, Getenv: c.Env.Get, PrivateDir: privateDir}
+	options.ShowsValues = c.showsValues
 	if isTerminal(c.Stderr) {
 		options.Progress = c.Stderr
 	}
@@ -29,6 +30,7 @@ func (s *session) verifyPlan(request check.Request) (check.Result, error) {
 	request.Versions = shown.versions
 	request.Provider = shown.provider
 	request.Hosted = s.willHost
+	request.Targeted = len(s.flags.Only("target", "target-file", "exclude", "exclude-file")) > 0
 	if s.flags.On("destroy") {
 		request.ShowState = s.showState
 	}

@@ -90,6 +90,9 @@ func TestMain(m *testing.M) {
 }
 
 func (s *site) serve(w http.ResponseWriter, r *http.Request) {
+	if bed.ServeNoObjects(w, r) {
+		return
+	}
 	switch {
 	case r.URL.Path == "/api/v1/namespaces/kube-system":
 		fmt.Fprint(w, `{"metadata": {"uid": "5d1c"}}`)

@@ -42,9 +42,11 @@ func (s *Spellings) AddValue(value any) {
 	}
 }
 
-// Joined returns the secrets of both.
-func (s Spellings) Joined(other Spellings) Spellings {
-	return Spellings{lines: slices.Concat(s.lines, other.lines)}
+// WithValue returns a copy that also has a value's secrets.
+func (s Spellings) WithValue(value any) Spellings {
+	s.lines = slices.Clip(s.lines)
+	s.AddValue(value)
+	return s
 }
 
 // Empty reports whether it knows no secret.

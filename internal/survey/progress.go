@@ -14,13 +14,14 @@ const progressEvery = 500 * time.Millisecond
 // progress keeps one line on a terminal up to date while slow work is done.
 // It gives counts alone: a source can be sensitive, and a long line could not be erased.
 type progress struct {
-	finished atomic.Int64
-	stopped  chan struct{}
-	drawing  sync.WaitGroup
+	total, finished atomic.Int64
+	stopped         chan struct{}
+	drawing         sync.WaitGroup
 }
 
 func startProgress(terminal io.Writer, work string, total int) *progress {
 	p := &progress{stopped: make(chan struct{})}
+	p.total.Store(int64(total))
 	if terminal == nil {
 		return p
 	}
@@ -33,7 +34,7 @@ func startProgress(terminal io.Writer, work string, total int) *progress {
 				return
 			case <-time.After(progressEvery):
 				erase = "\r\x1b[K"
-				_, _ = fmt.Fprintf(terminal, "%stf: %s: %d of %d done, %.0fs", erase, work, p.finished.Load(), total, time.Since(start).Seconds())
+				_, _ = fmt.Fprintf(terminal, "%stf: %s: %d of %d done, %.0fs", erase, work, p.finished.Load(), p.total.Load(), time.Since(start).Seconds())
 			}
 		}
 	})

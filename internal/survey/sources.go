@@ -108,3 +108,11 @@ func (s *Surveyor) readDeployed(ctx context.Context, q Question, needs forecast.
 	})
 	return deployed
 }
+
+// ForcesConflicts reports whether the provider has Helm take fields from other managers.
+// A setting that cannot be worked out counts as on, so that no conflict is refused on a guess. The check in flight knows it.
+func (s Settings) ForcesConflicts(getenv func(string) string) bool {
+	const name = "force_helm_ssa_conflicts"
+	forces, _ := s.Bool(getenv, name, false)
+	return forces || !s(name).IsKnown()
+}

@@ -1,4 +1,4 @@
-// Package survey reads what a forecast needs: package sources, Zarf's records and Helm's releases.
+// Package survey reads what a forecast needs: package sources, Zarf's records, Helm's releases and the cluster's objects.
 // It is the only reader of the guards, before an apply and in flight.
 //
 // A read that fails is no error here. It becomes a fact, which the checks judge.
@@ -49,7 +49,7 @@ type Result struct {
 
 // Forecast reads afresh all that a question needs, but for archives that have not changed.
 func (s *Surveyor) Forecast(ctx context.Context, q Question) Result {
-	q.ReadsReleases = true
+	q.ReadsReleases, q.ReadsObjects = true, true
 	draft := forecast.Begin(q.Request)
 	needs := draft.Needs()
 
@@ -86,7 +86,9 @@ func (s *Surveyor) Forecast(ctx context.Context, q Question) Result {
 	for _, source := range overlaid(r.deployed, r.Sources) {
 		s.sources.Forget(source.Files)
 	}
-	r.Forecast = draft.Finish()
+	world := s.newWorld(ctx, r.Client)
+	defer world.close()
+	r.Forecast = draft.FinishWithObjects(world)
 	return r
 }
 
@@ -97,7 +99,7 @@ func (r Result) Again(q Question) *forecast.Forecast {
 	draft.AddSources(q.Known)
 	draft.AddCluster(r.Cluster, r.deployed)
 	draft.AddReleases(r.releases)
-	return draft.Finish()
+	return draft.FinishLike(r.Forecast)
 }
 
 // Asked returns the cluster that was asked, as a report names it, or nil.

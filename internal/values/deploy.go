@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,52 +15,11 @@ import (
 	"github.com/tapguard/tapguard/internal/fact"
 )
 
-// Inputs are what a resource gives to Zarf.
-type Inputs struct {
-	Variables     map[string]Variable // by name in capitals
-	MoreVariables bool                // others may be given as well, under names that are not known yet
-	Values        *Tree               // values and sensitive_values together
-
-	Overrides     map[Chart]*Tree
-	MoreOverrides []string // the components that may override more charts; "" stands for every component
-
-	Refusals []string // why the provider would not take these, in words that quote no value
-}
-
-// EachLeaf visits every known value that the resource gives.
-func (in Inputs) EachLeaf(visit func(*Tree)) {
-	for _, v := range in.Variables {
-		if !v.Unknown {
-			visit(&Tree{Leaf: v.Value, Secret: v.Secret})
-		}
-	}
-	for _, t := range append(slices.Collect(maps.Values(in.Overrides)), cmp.Or(in.Values, Map())) {
-		t.Each(func(node *Tree) {
-			if !node.isMap() && !node.Unknown {
-				visit(node)
-			}
-		})
-	}
-}
-
-// A Chart names one chart of a package.
-type Chart struct{ Component, Name string }
-
-// overridesOf returns a copy of a chart's overrides.
-func (in Inputs) overridesOf(chart Chart) *Tree {
-	switch {
-	case in.Overrides[chart] != nil:
-		return in.Overrides[chart].clone()
-	case slices.Contains(in.MoreOverrides, "") || slices.Contains(in.MoreOverrides, chart.Component):
-		return UnknownMap()
-	}
-	return Map()
-}
-
 // A Job is one deployment of a package.
 type Job struct {
-	Package *v1alpha1.ZarfPackage
-	Files   Files
+	Package   *v1alpha1.ZarfPackage
+	Files     Files
+	FileNames []string // of all that Files has
 	Inputs
 
 	Components []v1alpha1.ZarfComponent // those that are deployed, in order
@@ -72,10 +30,6 @@ type Job struct {
 	SharesValues bool                         // the charts share the package's values, and get no copies
 	ValuesFiles  map[string][]fact.ValuesFile // by "COMPONENT/CHART", in place of those in Package
 }
-
-// Files returns a file of a package. A component's files are under the component's
-// name. An error is fs.ErrNotExist, or worded to follow the file's name.
-type Files func(name string) ([]byte, error)
 
 // A Deployment is what deploying a package hands to Helm.
 type Deployment struct {
@@ -98,30 +52,70 @@ type deployer struct {
 	job Job
 
 	valuesProblem string // why the package's own values are unknown
+
+	// These are for [Prepare].
+	assumptions *Assumptions
+	guesses     bool // what an action sets is guessed, where it cannot be assumed
+	leftUnknown bool // an action sets something that could not be assumed
 }
 
 // Deploy follows the deployment of a package.
 func Deploy(job Job) Deployment {
-	d := &deployer{scope: scope{pkg: job.Package, moreVariables: job.MoreVariables}, job: job}
+	d := &deployer{job: job}
+	d.walk(func(component string, chart v1alpha1.ZarfChart) {
+		d.Releases = append(d.Releases, d.chart(component, chart))
+	}, func(component string, m v1alpha1.ZarfManifest) {
+		d.Releases = append(d.Releases, d.manifest(component, m))
+	})
+	d.Failures = append(d.Failures, job.Refusals...)
+	return d.Deployment
+}
+
+// walk takes a deployment's steps in Zarf's order.
+func (d *deployer) walk(onChart func(string, v1alpha1.ZarfChart), onManifest func(string, v1alpha1.ZarfManifest)) {
+	d.scope = scope{pkg: d.job.Package, moreVariables: d.job.MoreVariables, assumedInUse: map[string]bool{}}
 	d.setVariables()
 	d.setValues()
-	for _, c := range job.Possible {
-		onDeploy := c.Actions.OnDeploy
-		d.run(slices.Concat(onDeploy.Before, onDeploy.After, onDeploy.OnSuccess))
+	for _, c := range d.job.Possible {
+		d.run(DeployActions(c))
 	}
-	for _, c := range job.Components {
+	if d.assumptions == nil {
+		d.checkValues()
+		d.preflight()
+	}
+	for _, c := range d.job.Components {
+		d.setZarfMarkers(c.Name)
 		d.run(c.Actions.OnDeploy.Before)
 		for _, chart := range c.Charts {
-			d.Releases = append(d.Releases, d.chart(c.Name, chart))
+			onChart(c.Name, chart)
 		}
-		for _, manifest := range c.Manifests {
-			d.Releases = append(d.Releases, d.manifest(c.Name, manifest))
+		for _, m := range c.Manifests {
+			onManifest(c.Name, m)
 		}
 		d.run(c.Actions.OnDeploy.After)
 		d.run(c.Actions.OnDeploy.OnSuccess)
 	}
-	d.Failures = append(d.Failures, job.Refusals...)
-	return d.Deployment
+}
+
+// setZarfMarkers gives Zarf's own variables their values for one component, if its state is known.
+func (d *deployer) setZarfMarkers(component string) {
+	if d.assumptions == nil || !d.assumptions.Zarf.Exists {
+		return
+	}
+	state := d.assumptions.Zarf
+	d.zarfMarkers = map[string]Variable{"###ZARF_HTPASSWD###": {Unknown: true}, "###ZARF_DATA_INJECTION_MARKER###": {Unknown: true}}
+	for _, markers := range []map[string]fact.Marker{state.Markers, state.ComponentMarkers[component]} {
+		for text, m := range markers {
+			d.zarfMarkers[text] = d.varied(Variable{Value: m.Value, Secret: m.Sensitive})
+		}
+	}
+}
+
+func (d *deployer) varied(v Variable) Variable {
+	if v.Secret && d.assumptions != nil {
+		v.Value = d.assumptions.Variation.Text(v.Value)
+	}
+	return v
 }
 
 func (d *deployer) fail(format string, args ...any) {
@@ -148,9 +142,12 @@ func (d *deployer) setVariables() {
 			d.fail("the value of variable %s does not match its pattern, %s", name, declared.Pattern)
 		}
 	}
+	for name, v := range d.variables {
+		d.variables[name] = d.varied(v)
+	}
 }
 
-// setValues lays the resource's values over the package's own, and holds them to its schema.
+// setValues lays the resource's values over the package's own.
 func (d *deployer) setValues() {
 	var err error
 	d.values, err = d.defaultValues()
@@ -158,7 +155,11 @@ func (d *deployer) setValues() {
 		d.values = UnknownMap()
 		d.valuesProblem = "the package's values.yaml " + err.Error()
 	}
-	d.values.merge(d.job.Values.clone())
+	d.values.merge(cmp.Or(d.job.Values, Map()).clone())
+}
+
+// checkValues holds the values to the package's schema.
+func (d *deployer) checkValues() {
 	if d.job.MappedOnly {
 		d.checkExposed()
 	}
@@ -212,45 +213,17 @@ func (d *deployer) checkExposed() {
 	}
 }
 
-// run makes unknown what the actions set.
-func (d *deployer) run(actions []v1alpha1.ZarfComponentAction) {
-	for _, action := range actions {
-		for _, v := range action.SetVariables {
-			d.variables[strings.ToUpper(v.Name)] = Variable{Unknown: true}
-		}
-		if name := action.DeprecatedSetVariable; name != "" {
-			d.variables[strings.ToUpper(name)] = Variable{Unknown: true}
-		}
-		for _, v := range action.SetValues {
-			_ = d.values.set(segments(v.Key), UnknownLeaf()) // if this fails, so does the action
-		}
-	}
-}
-
-// ChartFile returns where a package keeps a chart's archive.
-func ChartFile(component string, chart v1alpha1.ZarfChart) string {
-	return path.Join(component, "charts", standardName(chart)+".tgz")
-}
-
-func standardName(chart v1alpha1.ZarfChart) string {
-	if chart.Version == "" {
-		return chart.Name
-	}
-	return chart.Name + "-" + chart.Version
-}
-
 // chart works out a chart's values, from the lowest layer to the highest.
 func (d *deployer) chart(component string, chart v1alpha1.ZarfChart) Release {
 	r := Release{Values: Map()}
 	if len(chart.Values)+len(chart.TemplatedValuesFiles) > 0 {
 		r.Problem = d.valuesProblem
 	}
-	for i, file := range d.valuesFilesOf(component, chart) {
-		stored := path.Join(component, "values", fmt.Sprintf("%s-%d", standardName(chart), i))
-		t, err := d.valuesFile(stored, file.Templated)
+	for _, file := range d.valuesFiles(component, chart) {
+		t, err := d.valuesFile(file.stored, file.templated)
 		if err != nil {
 			t = UnknownMap()
-			r.Problem = fmt.Sprintf("values file %s of chart %s %v", file.Path, chart.Name, err)
+			r.Problem = fmt.Sprintf("values file %s of chart %s %v", file.written, chart.Name, err)
 		}
 		if errors.Is(err, errSyntax) || errors.Is(err, errNoMap) {
 			d.fail("with its variables filled in, %s", r.Problem)
@@ -260,18 +233,6 @@ func (d *deployer) chart(component string, chart v1alpha1.ZarfChart) Release {
 	}
 	r.Values.merge(d.overrides(component, chart).clone())
 	return r
-}
-
-// valuesFilesOf returns a chart's values files in the order of merging. In v1alpha1 the templated ones come last.
-func (d *deployer) valuesFilesOf(component string, chart v1alpha1.ZarfChart) []fact.ValuesFile {
-	if files, listed := d.job.ValuesFiles[component+"/"+chart.Name]; listed {
-		return files
-	}
-	var files []fact.ValuesFile
-	for i, written := range slices.Concat(chart.ValuesFiles, chart.TemplatedValuesFiles) {
-		files = append(files, fact.ValuesFile{Path: written, Templated: i >= len(chart.ValuesFiles)})
-	}
-	return files
 }
 
 func (d *deployer) valuesFile(name string, templated bool) (*Tree, error) {
@@ -284,8 +245,8 @@ func (d *deployer) valuesFile(name string, templated bool) (*Tree, error) {
 		return nil, err
 	}
 	t, err := parseValuesFile(text)
-	if err != nil {
-		return nil, err
+	if err != nil || d.assumptions != nil {
+		return t, err
 	}
 	if public, _ := d.withoutSecrets().render(string(raw), templated); public != text {
 		blanked, _ := parseValuesFile(public) // without it, everything is taken for secret

@@ -8,6 +8,8 @@ import (
 
 	"github.com/zarf-dev/zarf/src/api/v1alpha1"
 	"sigs.k8s.io/yaml"
+
+	"github.com/tapguard/tapguard/internal/render/marker"
 )
 
 // A trial is a package of one component, "c", whose first chart is "web", and what is given to it.
@@ -54,7 +56,7 @@ components:
 // parsed reads YAML in which LATER is unknown.
 func parsed(t *testing.T, text string) *Tree {
 	t.Helper()
-	tree, err := parseValuesFile(strings.ReplaceAll(text, "LATER", blank))
+	tree, err := parseValuesFile(strings.ReplaceAll(text, "LATER", Blank))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -164,7 +166,7 @@ func TestWhatCannotBeReadIsNamedAndUnknown(t *testing.T) {
 		{file("a: " + strings.Repeat("[", 200) + strings.Repeat("]", 200)), "past the limit", false},
 		{file("a: " + strings.Repeat("[", 50_000)), "past the limit", false},
 		{file(bomb), "past the limit", false},
-		{file("a: " + strings.Repeat("x", maxLine)), "past Zarf's limit", false},
+		{file("a: " + strings.Repeat("x", marker.MaxLine)), "past Zarf's limit", false},
 		{templated("a: {{ .Values.hunter2 }}"), "is a Go template that fails", false},
 		{templated("{{ range 90000 }}{{ indent 1000 `a` }}{{ end }}"), "past the limit of 16 MiB", false},
 		{templated("{{ range 9000000000000 }}{{ continue }}{{ end }}"), "past the limit of 1000000 steps", false},

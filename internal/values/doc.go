@@ -5,6 +5,7 @@
 // the variables, mapped values and overrides over them (deploy.go). Raw
 // manifests have no values, so their objects stand in for those (manifest.go).
 // The result is a [Tree] for each release, which [Diff] compares with the live one.
+// [Prepare] takes the same steps to give what the renderer needs.
 //
 // Part of the input is not known before the apply, and part is sensitive. Both
 // are traced through text in one way: a word that nothing else spells, the

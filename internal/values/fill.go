@@ -1,12 +1,14 @@
 package values
 
 import (
-	"errors"
 	"maps"
-	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/zarf-dev/zarf/src/api/v1alpha1"
+
+	"github.com/tapguard/tapguard/internal/fact"
+	"github.com/tapguard/tapguard/internal/render/marker"
 )
 
 // A Variable is the value of one of Zarf's variables.
@@ -17,7 +19,11 @@ type Variable struct {
 
 	autoIndent bool
 	file       bool // in text, Value stands for what the file of that name holds at apply
+	byAction   bool // an action sets it, so Value is only assumed
 }
+
+// isBlank reports whether the variable's text is not known.
+func (v Variable) isBlank() bool { return v.Unknown || v.file && v.Value != "" }
 
 // A scope is all that a package's files can refer to, at one point of a deployment.
 type scope struct {
@@ -25,14 +31,19 @@ type scope struct {
 	variables     map[string]Variable // by name in capitals
 	moreVariables bool                // others may be set as well
 	values        *Tree               // the package's
+	zarfMarkers   map[string]Variable // Zarf's own variables, by their markers; nil if they are unknown
 
 	blankConstants bool
+	assumedInUse   map[string]bool // collects the names of the variables that actions set, as they are read; may be nil
 }
 
 func (s *scope) variable(name string) (Variable, bool) {
 	v, set := s.variables[strings.ToUpper(name)]
 	if !set && s.moreVariables {
 		return Variable{Unknown: true}, true
+	}
+	if v.byAction && s.assumedInUse != nil {
+		s.assumedInUse[strings.ToUpper(name)] = true
 	}
 	return v, set
 }
@@ -54,14 +65,6 @@ func (s scope) withoutInputs() *scope {
 	return &scope{pkg: s.pkg, moreVariables: true, values: UnknownMap(), blankConstants: true}
 }
 
-// maxLine is where Zarf stops reading a file, without a word.
-const maxLine = 1 << 20
-
-var (
-	marker      = regexp.MustCompile(`###ZARF_[A-Z0-9_]+###`)
-	errLongLine = errors.New("has a line past Zarf's limit of 1 MiB")
-)
-
 // render returns a file's text as Helm gets it, with blanks for what is not known.
 func (s *scope) render(text string, templated bool) (string, error) {
 	filled, err := s.fill(text)
@@ -73,43 +76,59 @@ func (s *scope) render(text string, templated bool) (string, error) {
 
 // fill replaces the ###ZARF_...### markers.
 func (s *scope) fill(text string) (string, error) {
-	var filled strings.Builder
-	for line := range strings.Lines(text) {
-		if len(line) > maxLine {
-			return "", errLongLine
-		}
-		line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
-		for at := marker.FindStringIndex(line); at != nil; at = marker.FindStringIndex(line) {
-			filled.WriteString(line[:at[0]])
-			filled.WriteString(s.replacement(line[at[0]:at[1]], at[0]))
-			line = line[at[1]:]
-		}
-		filled.WriteString(line + "\n")
-	}
-	return filled.String(), nil
+	return marker.Fill(text, s.markers(marker.Find(text)))
 }
 
-// replacement returns what Zarf puts for a marker, which starts that many bytes after the previous one.
-func (s *scope) replacement(marker string, column int) string {
-	v, set := s.lookUp(strings.Trim(marker, "#"))
-	switch {
-	case !set:
-		return marker
-	case v.Unknown || v.file && v.Value != "":
-		return blank
-	case v.autoIndent:
-		return strings.ReplaceAll(v.Value, "\n", "\n"+strings.Repeat(" ", column))
+// markers returns what Zarf puts for each of the markers that is set.
+func (s *scope) markers(texts []string) map[string]fact.Marker {
+	markers := map[string]fact.Marker{}
+	for _, text := range texts {
+		switch v, set := s.lookUp(text); {
+		case v.isBlank():
+			markers[text] = fact.Marker{Value: Blank}
+		case set:
+			markers[text] = fact.Marker{Value: v.Value, AutoIndent: v.autoIndent}
+		}
 	}
-	return v.Value
+	return markers
 }
 
-func (s *scope) lookUp(marked string) (v Variable, set bool) {
-	if name, ok := strings.CutPrefix(marked, "ZARF_VAR_"); ok {
+func (s *scope) allMarkers() map[string]fact.Marker {
+	texts := slices.Collect(maps.Keys(s.zarfMarkers))
+	for name := range s.variables {
+		texts = append(texts, MarkerOf(name))
+	}
+	for _, c := range s.pkg.Constants {
+		texts = append(texts, "###ZARF_CONST_"+strings.ToUpper(c.Name)+"###")
+	}
+	return s.markers(texts)
+}
+
+const variablePrefix = "###ZARF_VAR_"
+
+// MarkerOf returns the marker of a variable.
+func MarkerOf(variable string) string { return variablePrefix + variable + "###" }
+
+// VariableOf returns the variable that a marker stands for, or "".
+func VariableOf(marker string) string {
+	name, isVariable := strings.CutPrefix(marker, variablePrefix)
+	if !isVariable {
+		return ""
+	}
+	return strings.TrimSuffix(name, "###")
+}
+
+func (s *scope) lookUp(marker string) (v Variable, set bool) {
+	if name := VariableOf(marker); name != "" {
 		return s.variable(name)
 	}
-	name, ok := strings.CutPrefix(marked, "ZARF_CONST_")
-	if !ok {
-		return Variable{Unknown: true}, true // one of Zarf's own, such as ZARF_REGISTRY, which come from the cluster
+	name, isConstant := strings.CutPrefix(strings.Trim(marker, "#"), "ZARF_CONST_")
+	if !isConstant && s.zarfMarkers == nil {
+		return Variable{Unknown: true}, true
+	}
+	if !isConstant {
+		v, set = s.zarfMarkers[marker]
+		return v, set
 	}
 	for _, c := range s.pkg.Constants {
 		if strings.EqualFold(c.Name, name) {

@@ -2,14 +2,14 @@ package values
 
 import (
 	"errors"
-	"fmt"
-	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/zarf-dev/zarf/src/api/v1alpha1"
 
 	"github.com/tapguard/tapguard/internal/manifest"
+	"github.com/tapguard/tapguard/internal/render/marker"
 	"github.com/tapguard/tapguard/internal/secret"
 )
 
@@ -33,35 +33,27 @@ func (o Object) identity() string { return o.text("metadata", "namespace") + "/"
 // manifest returns the objects of a raw manifest's files, with the places marked that variables went into.
 // Files without any such place can be large, so they are parsed only if another file has one.
 func (d *deployer) manifest(component string, m v1alpha1.ZarfManifest) Release {
-	written := slices.Concat(m.Files, m.Kustomizations)
-	read := func(i int) ([]byte, error) {
-		stored := fmt.Sprintf("%s-%d.yaml", m.Name, i)
-		if i >= len(m.Files) {
-			stored = fmt.Sprintf("kustomization-%s-%d.yaml", m.Name, i-len(m.Files))
-		}
-		return d.job.Files(path.Join(component, "manifests", stored))
+	files := manifestFiles(component, m)
+	mayVary := func(file packagedFile) bool {
+		raw, err := d.job.Files(file.stored)
+		return file.templated || err != nil || marker.In(string(raw))
 	}
-	fixed := !m.IsTemplate()
-	for i := range written {
-		raw, err := read(i)
-		fixed = fixed && err == nil && !marker.Match(raw)
-	}
-	if fixed {
+	if !slices.ContainsFunc(files, mayVary) {
 		return Release{}
 	}
 
 	var r Release
-	for i, name := range written {
+	for _, file := range files {
 		var objects []Object
-		raw, err := read(i)
+		raw, err := d.job.Files(file.stored)
 		if err == nil {
-			objects, err = d.manifestFile(raw, m.IsTemplate() && i < len(m.Files))
+			objects, err = d.manifestFile(raw, file.templated)
 		}
 		if err != nil {
 			objects = []Object{{UnknownLeaf()}}
-			r.Problem = fmt.Sprintf("file %s of manifest %s %v", name, m.Name, err)
+			r.Problem = file.problem(m, err)
 		}
-		if errors.Is(err, errSyntax) && marker.Match(raw) {
+		if errors.Is(err, errSyntax) && marker.In(string(raw)) || errors.Is(err, marker.ErrLongLine) {
 			d.fail("with its variables filled in, %s", r.Problem)
 			r.Fails = true
 		}
@@ -70,8 +62,18 @@ func (d *deployer) manifest(component string, m v1alpha1.ZarfManifest) Release {
 	return r
 }
 
+// renderManifest is render for a raw manifest. Zarf's post-renderer fills in its markers
+// once more, which matters where a variable's value holds a marker itself.
+func (s *scope) renderManifest(text string, templated bool) (string, error) {
+	rendered, err := s.render(text, templated)
+	if err != nil {
+		return "", err
+	}
+	return s.fill(rendered)
+}
+
 func (d *deployer) manifestFile(raw []byte, templated bool) ([]Object, error) {
-	text, err := d.render(string(raw), templated)
+	text, err := d.renderManifest(string(raw), templated)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +83,7 @@ func (d *deployer) manifestFile(raw []byte, templated bool) ([]Object, error) {
 	}
 	// again returns the objects as a scope that knows less gives them. They are unknown where that fails.
 	again := func(s *scope) []Object {
-		blankedText, _ := s.render(string(raw), templated)
+		blankedText, _ := s.renderManifest(string(raw), templated)
 		if blankedText == text {
 			return objects
 		}
@@ -107,7 +109,7 @@ func parseObjects(text string) ([]Object, error) {
 	for _, document := range manifest.Documents(text) {
 		parsed, err := manifest.Parse(document)
 		switch {
-		case err != nil && strings.Contains(document, blank):
+		case err != nil && strings.Contains(document, Blank):
 			objects = append(objects, Object{UnknownLeaf()})
 		case err != nil:
 			return nil, whyUnparsed(document)
@@ -178,12 +180,14 @@ func (o Object) stored() bool {
 }
 
 // normalized returns the object without what a deployment adds or takes away, or nil for no object.
-// Zarf adds labels. Helm trims white space off a text that ends a document, each version in its own way.
 func (o Object) normalized() *Tree {
 	if o.Tree == nil {
 		return nil
 	}
 	t := o.clone()
+	if metadata := t.Fields["metadata"]; metadata.isMap() {
+		labelAsZarf(metadata)
+	}
 	t.Each(func(node *Tree) {
 		node.Leaf = trimmed(node.Leaf)
 		labels := node.Fields["labels"]
@@ -200,10 +204,31 @@ func (o Object) normalized() *Tree {
 	return t
 }
 
+// labelAsZarf does to an object's labels what Zarf does when it adds its own.
+// An empty label becomes "". One that is a number or a boolean loses the object all of its labels.
+func labelAsZarf(metadata *Tree) {
+	labels := metadata.Fields["labels"]
+	for _, name := range labels.keys() {
+		label := labels.Fields[name]
+		_, isText := label.Leaf.(string)
+		switch {
+		case isText || label.Unknown:
+		case label.Leaf == nil && !label.isMap():
+			label.Leaf = ""
+		default:
+			delete(metadata.Fields, "labels")
+		}
+	}
+}
+
+var blankLines = regexp.MustCompile(`\n\s*\n`)
+
+// trimmed drops the white space that Helm's rewriting of a document can change: at
+// the end of a text, and the empty lines that it adds to a folded one.
 func trimmed(value any) any {
 	switch v := value.(type) {
 	case string:
-		return strings.TrimRight(v, " \t\n")
+		return blankLines.ReplaceAllString(strings.TrimRight(v, " \t\n"), "\n")
 	case []any:
 		list := make([]any, len(v))
 		for i, item := range v {
@@ -233,4 +258,26 @@ func diffPlaces(path []string, before, after *Tree) []Difference {
 		differences = append(differences, diffPlaces(append(slices.Clip(path), name), before.field(key), field)...)
 	}
 	return differences
+}
+
+// At returns what the release is given at the path of a [Difference], or nil.
+func (r Release) At(path []string) *Tree {
+	if r.Values != nil || len(path) == 0 {
+		return r.Values.at(path)
+	}
+	for _, o := range r.Objects {
+		if o.isMap() && o.label() == path[0] {
+			return o.normalized().at(path[1:])
+		}
+	}
+	return nil
+}
+
+// Manifest returns the text of the objects, as far as they are known.
+func (r Release) Manifest() string {
+	var documents []string
+	for _, o := range r.Objects {
+		documents = append(documents, manifest.JSON(o.Known()))
+	}
+	return strings.Join(documents, "\n---\n")
 }

@@ -26,8 +26,8 @@ var (
 	errLimit  = fmt.Errorf("is past the limit of %d values or %d levels", maxNodes, maxDepth)
 )
 
-// blank stands in text for a value that is not known. YAML reads it as a plain word.
-const blank = "tapguardBlank7f3a"
+// Blank stands in text for a value that is not known. YAML reads it as a plain word.
+const Blank = "tapguardBlank7f3a"
 
 // parseHelm reads one document as Helm and Kubernetes do: as YAML 1.1, in which
 // yes and on are true, with every number a float. An empty document is an empty map.
@@ -93,7 +93,7 @@ func convert(value any, depth int, budget *int) (*Tree, error) {
 	case []any:
 		return convertList(v, depth, budget)
 	case string:
-		if strings.Contains(v, blank) {
+		if strings.Contains(v, Blank) {
 			return UnknownLeaf(), nil
 		}
 	case float64:
@@ -108,7 +108,7 @@ func convertMap[Key comparable](fields map[Key]any, depth int, budget *int) (*Tr
 	t := Map()
 	for key, value := range fields {
 		name := fmt.Sprint(key)
-		if strings.Contains(name, blank) {
+		if strings.Contains(name, Blank) {
 			t.Unknown = true
 			continue
 		}
@@ -147,11 +147,26 @@ func parseValuesFile(text string) (*Tree, error) {
 		switch {
 		case err == nil:
 			all.merge(t)
-		case strings.Contains(document, blank) && !errors.Is(err, errLimit):
+		case strings.Contains(document, Blank) && !errors.Is(err, errLimit):
 			all.merge(UnknownMap()) // the real value may well make it valid
 		default:
 			return nil, err
 		}
 	}
 	return all, nil
+}
+
+// Fits reports whether a text is the pattern with something in the place of each [Blank].
+func Fits(text, pattern string) bool {
+	parts := strings.Split(pattern, Blank)
+	rest, fits := strings.CutPrefix(text, parts[0])
+	if len(parts) == 1 {
+		return text == pattern
+	}
+	for _, part := range parts[1 : len(parts)-1] {
+		var found bool
+		_, rest, found = strings.Cut(rest, part)
+		fits = fits && found
+	}
+	return fits && strings.HasSuffix(rest, parts[len(parts)-1])
 }

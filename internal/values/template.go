@@ -12,6 +12,8 @@ import (
 
 	"github.com/Masterminds/sprig/v3"
 	zarfyaml "github.com/goccy/go-yaml"
+
+	"github.com/tapguard/tapguard/internal/render/marker"
 )
 
 // The limits on one template.
@@ -65,7 +67,7 @@ func (s *scope) execute(text string) (string, error) {
 		return "", errTemplate
 	}
 	if !s.blankOut(tree.Root, true) {
-		return blank, nil
+		return Blank, nil
 	}
 	t, err := template.New("file").Funcs(functions()).Option("missingkey=error").AddParseTree("file", tree)
 	if err != nil {
@@ -151,13 +153,13 @@ func blankFor(pipe *parse.PipeNode) string {
 	last := pipe.Cmds[len(pipe.Cmds)-1].Args
 	start, indents := map[string]string{"indent": "", "nindent": "\n"}[last[0].String()]
 	if !indents || len(last) < 2 {
-		return " " + blank
+		return " " + Blank
 	}
 	width, ok := last[1].(*parse.NumberNode)
-	if !ok || width.Int64 < 0 || width.Int64 > maxLine {
-		return "\n" + blank + "\n" // no map holds this, so the whole file is unknown
+	if !ok || width.Int64 < 0 || width.Int64 > marker.MaxLine {
+		return "\n" + Blank + "\n" // no map holds this, so the whole file is unknown
 	}
-	return start + strings.Repeat(" ", int(width.Int64)) + blank + ": " + blank
+	return start + strings.Repeat(" ", int(width.Int64)) + Blank + ": " + Blank
 }
 
 // knows reports whether a part of a pipeline can be worked out. The template's
@@ -174,7 +176,7 @@ func (s *scope) knows(node parse.Node, atTop bool) bool {
 	case *parse.IdentifierNode:
 		return functions()[n.Ident] != nil || slices.Contains(strings.Fields(builtinFunctions), n.Ident)
 	case *parse.StringNode:
-		return !strings.Contains(n.Text, blank)
+		return !strings.Contains(n.Text, Blank)
 	case *parse.DotNode:
 		return !atTop
 	case *parse.FieldNode:

@@ -13,7 +13,7 @@ type Tree struct {
 
 	// Unknown marks a leaf that can be anything, even a map, or a map that can have more keys.
 	Unknown bool
-	// Secret marks a leaf that a sensitive value went into.
+	// Secret marks a leaf that a sensitive value went into, or a map that is sensitive as a whole, with its keys.
 	Secret bool
 
 	secretKey bool // a sensitive value went into this tree's key
@@ -52,6 +52,22 @@ func (t *Tree) plain() any {
 	fields := make(map[string]any, len(t.Fields))
 	for key, field := range t.Fields {
 		fields[key] = field.plain()
+	}
+	return fields
+}
+
+// Known returns a map without what is unknown in it. It is nil for anything but a map.
+func (t *Tree) Known() map[string]any {
+	if !t.isMap() {
+		return nil
+	}
+	fields := map[string]any{}
+	for key, field := range t.Fields {
+		if field.isMap() {
+			fields[key] = field.Known()
+		} else if !field.Unknown {
+			fields[key] = field.Leaf
+		}
 	}
 	return fields
 }
@@ -219,6 +235,7 @@ func Join(a, b *Tree) *Tree {
 	joined := Map()
 	for _, t := range []*Tree{a, b} {
 		joined.Unknown = joined.Unknown || t.Unknown
+		joined.Secret = joined.Secret || t.Secret && t.isMap()
 		for key, field := range t.Fields {
 			other := joined.Fields[key]
 			if other != nil {

@@ -2,6 +2,8 @@
 // that can waive or enforce a finding, and the stamp that ties a verdict to a saved plan.
 package verdict
 
+import "github.com/tapguard/tapguard/internal/manifest"
+
 // A Verdict is all that the guards say about one set of changes.
 type Verdict struct {
 	Findings []Finding // refusals first, then warnings, then what was waived
@@ -41,7 +43,10 @@ type Finding struct {
 	Deployed  string // the package's name in the cluster
 	Source    string // the package's name in its source
 	Namespace string // the namespace override
+	Object    string // such as "PersistentVolumeClaim/logs/cache"
 	At        Position
+
+	ObjectKey manifest.Key // the Object with nothing hidden, for a waiver to match
 
 	Partner string // a second address that the finding is about, which a waiver may name instead
 	Futile  bool   // the apply would fail under a waiver, so none is offered

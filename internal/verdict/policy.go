@@ -14,12 +14,15 @@ type Policy struct {
 	Providers  []Constraint
 	Waivers    []Waiver
 	Enforce    []string // the checks whose warnings block
+	Protect    []string // more kinds for data-loss, such as "Secret" or "Cluster.postgresql.cnpg.io"
+	NoDryRun   bool
 }
 
 // A Waiver accepts what one check finds at one address. An address without
 // instance keys stands for all of its instances.
 type Waiver struct {
 	Check, Address, Reason string
+	Object                 string // if set, it accepts only a finding about that object, such as "PersistentVolumeClaim/logs/cache"
 	At                     Position
 }
 

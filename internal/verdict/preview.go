@@ -11,6 +11,7 @@ type Preview struct {
 
 	Releases   []ReleaseChange // what is lost comes first
 	Incomplete string          // why there may be more releases than those
+	Actions    []ActionChange
 }
 
 // A ReleaseAction is the fate of a Helm release.
@@ -32,6 +33,16 @@ type ReleaseChange struct {
 	Component string
 	Values    []ValueChange // in order of path
 	Problem   string        // what could not be read, so that its values are unknown
+
+	Manifest  string        // for raw manifests, their name in the package
+	Effective []ValueChange // the Values that have an effect on an object, or may
+
+	// Objects are those that change. They are unknown if ObjectsUnknown says why, and were not looked at if Rendered is false.
+	Objects        []ObjectChange
+	ObjectsUnknown string
+	Rendered       bool
+	FromState      bool     // the release could not be read, so the old side is a rendering of what is in state
+	Assumed        []string // the variables and values that an action sets, and that are assumed to stay as they are
 }
 
 // A ValueAction is what becomes of one value.

@@ -2,6 +2,9 @@ package zarf
 
 import (
 	"context"
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -20,7 +23,7 @@ const (
 	// worthKeeping is the size from which an archive is remembered between runs.
 	worthKeeping = 16 << 20
 	// cacheFormat changes whenever scanArchive keeps something else.
-	cacheFormat = "archive 3 with formats"
+	cacheFormat = "archive 4"
 )
 
 // An archiveCache remembers which package a file holds. Its key includes the
@@ -45,8 +48,9 @@ func (c *archiveCache) read(ctx context.Context, path string) (Contents, error) 
 	}
 	if before.Size >= worthKeeping {
 		var contents Contents
-		entry, _ := cache.Get(key) // a miss is not JSON either
-		if err := json.Unmarshal(entry, &contents); err == nil {
+		entry, _ := cache.Get(key)
+		text, _ := cipherOf(file, before.Size).Open(nil, nil, entry, nil) // a miss is not JSON either
+		if err := json.Unmarshal(text, &contents); err == nil {
 			return contents, nil
 		}
 	}
@@ -61,11 +65,25 @@ func (c *archiveCache) read(ctx context.Context, path string) (Contents, error) 
 	}
 	if settled {
 		c.seen.Store(key, contents)
-		if entry, err := json.Marshal(contents); err == nil && before.Size >= worthKeeping {
-			cache.Put(key, entry)
-		}
+	}
+	if settled && before.Size >= worthKeeping {
+		text, _ := json.Marshal(contents) // it has only texts, lists and maps
+		cache.Put(key, cipherOf(file, before.Size).Seal(nil, nil, text, nil))
 	}
 	return contents, nil
+}
+
+// cipherOf returns the cipher of an archive's entry in the cache. A package can hold secrets, such as a sensitive
+// variable's default. So the key is a hash of the archive's end, where zarf.yaml is, and only who has the archive can read the entry.
+func cipherOf(file *os.File, size int64) cipher.AEAD {
+	const tail = 1 << 20
+	hash := sha256.New()
+	_, _ = io.Copy(hash, io.NewSectionReader(file, size-tail, tail)) // a failed read gives another key, and so a miss
+
+	// Neither can fail with a key of this size.
+	block, _ := aes.NewCipher(hash.Sum(nil))
+	aead, _ := cipher.NewGCMWithRandomNonce(block)
+	return aead
 }
 
 func fileError(err error) error {

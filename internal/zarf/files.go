@@ -22,7 +22,8 @@ import (
 const (
 	maxValuesFile = 2 << 20
 	maxManifest   = 8 << 20
-	maxKept       = 32 << 20 // all of them together
+	maxChart      = 16 << 20
+	maxKept       = 64 << 20 // all of them together
 	maxSearched   = 32 << 20 // of a chart, unpacked, that is searched for variables
 	maxOtherFile  = 1 << 20  // a larger one among a component's files is taken for a binary
 )
@@ -44,7 +45,7 @@ func newCollector() *collector {
 	return &collector{files: &fact.Files{ByName: map[string]fact.File{}, Components: map[string]string{}}}
 }
 
-var errKept = refusal(fmt.Sprintf("the package's values files and manifests are past the limit of %d MiB in all", maxKept>>20))
+var errKept = refusal(fmt.Sprintf("the package's charts, values files and manifests are past the limit of %d MiB in all", maxKept>>20))
 
 // componentOf returns the component whose archive a package has under a name, if any.
 func componentOf(name string) (string, bool) {
@@ -111,14 +112,30 @@ func scanEntry(name string, header *tar.Header, content io.Reader) (fact.File, e
 	case directory == "manifests":
 		return readFile(content, header.Size, maxManifest)
 	case directory == "files" && header.Size <= maxOtherFile:
-		return fact.File{Variables: variablesIn(content)}, nil
-	case directory == "charts" && header.Size <= maxSearched:
-		// Helm refuses a chart that is not gzip, and an error of the archive shows at its next entry.
-		if chart, err := gzip.NewReader(content); err == nil {
-			return fact.File{Variables: variablesIn(io.LimitReader(chart, maxSearched))}, nil
-		}
+		return scanOtherFile(content, header.Size)
+	case directory == "charts":
+		return scanChart(content, header.Size)
 	}
 	return fact.File{}, nil
+}
+
+// scanOtherFile keeps the text of one of a component's files only if it may be a template that reads values.
+func scanOtherFile(content io.Reader, size int64) (fact.File, error) {
+	file, err := readFile(content, size, maxOtherFile)
+	file.Variables = variablesIn(bytes.NewReader(file.Text))
+	if !bytes.Contains(file.Text, []byte(".Values")) {
+		file.Text = nil
+	}
+	return file, err
+}
+
+func scanChart(content io.Reader, size int64) (fact.File, error) {
+	file, err := readFile(content, size, maxChart)
+	// The renderer reports a chart that is not gzip.
+	if chart, notGzip := gzip.NewReader(bytes.NewReader(file.Text)); notGzip == nil {
+		file.Variables = variablesIn(io.LimitReader(chart, maxSearched))
+	}
+	return file, err
 }
 
 var variableMention = regexp.MustCompile(`(?:###ZARF_VAR_|\.Variables\.)([A-Z0-9_]+)`)

@@ -186,8 +186,10 @@ func (c *Client) liveRelease(h history, err error) fact.LiveRelease {
 		return fact.LiveRelease{Problem: "no permission to list the Secrets of its namespace", Forbidden: true}
 	case err != nil:
 		return fact.LiveRelease{Problem: c.describe(err)}
-	case h.last == nil || h.last.Metadata.Labels.Status == "uninstalled":
+	case h.last == nil:
 		return fact.LiveRelease{}
+	case h.last.Metadata.Labels.Status == "uninstalled":
+		return fact.LiveRelease{Revision: h.last.number(), Status: "uninstalled"}
 	}
 	// After a failed upgrade, Helm goes by the last revision that was deployed.
 	inForce := cmp.Or(h.deployed, h.last)
@@ -195,7 +197,11 @@ func (c *Client) liveRelease(h history, err error) fact.LiveRelease {
 	if err != nil {
 		return fact.LiveRelease{Problem: fmt.Sprintf("the Secret of its revision %d %v", inForce.number(), err)}
 	}
-	l.Revision, l.Status = h.last.number(), h.last.Metadata.Labels.Status
+	l.Revision, l.Status, l.Deployed = h.last.number(), h.last.Metadata.Labels.Status, h.deployed != nil
+	if inForce != h.last {
+		last, _ := decodeRelease(h.last.Data.Release) // Helm too passes over a revision that it cannot read
+		l.ServerSide = last.ServerSide
+	}
 	return l
 }
 
@@ -219,6 +225,9 @@ func decodeRelease(stored []byte) (fact.LiveRelease, error) {
 	var release struct {
 		Name, Manifest string
 		Config         map[string]any
+		Chart          struct{ Values map[string]any }
+		Hooks          []struct{ Manifest string }
+		ApplyMethod    string `json:"apply_method"`
 	}
 	dec := json.NewDecoder(bytes.NewReader(data))
 	dec.UseNumber()
@@ -228,7 +237,11 @@ func decodeRelease(stored []byte) (fact.LiveRelease, error) {
 	if _, next := dec.Token(); !errors.Is(next, io.EOF) {
 		return fact.LiveRelease{}, errNoRelease
 	}
-	return fact.LiveRelease{Values: release.Config, Manifest: release.Manifest}, nil
+	live := fact.LiveRelease{Values: release.Config, Defaults: release.Chart.Values, Manifest: release.Manifest, ServerSide: release.ApplyMethod == "ssa"}
+	for _, hook := range release.Hooks {
+		live.Hooks += "---\n" + hook.Manifest + "\n"
+	}
+	return live, nil
 }
 
 // gunzip stops one byte past the limit.

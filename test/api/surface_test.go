@@ -43,11 +43,18 @@ func surfaceOf(pkg *types.Package) surface {
 		case *types.Var:
 			s.add(name, "var %s", s.spell(object.Type()))
 		default:
+			if name == entryPoint {
+				s.add(name, "func")
+				continue
+			}
 			s.add(name, "%s", s.spell(object.Type()))
 		}
 	}
 	return s.surface
 }
+
+// entryPoint is the function that tf itself calls. Its types are internal, so no other program can use it, and they are free to change.
+const entryPoint = "guard.Judge"
 
 func isTypeName(object types.Object) bool {
 	_, ok := object.(*types.TypeName)

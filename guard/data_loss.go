@@ -1,0 +1,102 @@
+package guard
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tapguard/tapguard/internal/forecast"
+	"github.com/tapguard/tapguard/internal/manifest"
+	"github.com/tapguard/tapguard/internal/rollout"
+	"github.com/tapguard/tapguard/internal/verdict"
+)
+
+// dataLoss finds a change that deletes an object that holds data. Where the plan itself
+// says that the object's package or component goes, the loss is asked for, and only warns.
+func dataLoss(f *forecast.Forecast) []verdict.Finding {
+	var findings []verdict.Finding
+	for s, o := range eachObject(f) {
+		severity := blockIf(!isAskedFor(s))
+		switch why, loses := f.Loses(o); {
+		case loses && (severity == Block || !losesOnlyWhatGoes(f, o)):
+			findings = append(findings, losesData(s, o, severity, why))
+		case o.InstancesUnread.Kind != rollout.NoGap && !f.ReadLater(o.InstancesUnread.Kind == rollout.Forbidden):
+			findings = append(findings, aboutObject(s, o, severity,
+				fmt.Sprintf("%s would delete %s, which may have objects: %s", s.Package.Label(), shown(s, o), o.InstancesUnread.Reason),
+				"Kubernetes deletes every object of that kind with it.",
+				Hint{Text: "make that readable from here, then plan again"}))
+		}
+	}
+	return findings
+}
+
+// isAskedFor reports whether a step is an uninstall that the user has asked for.
+func isAskedFor(s forecast.Step) bool {
+	p := s.Package
+	switch {
+	case s.Job != nil:
+		return false
+	case p.Removes():
+		return !p.Creates || p.Requested
+	}
+	return s.Outcome.Action == Uninstall // a dropped component
+}
+
+// losesOnlyWhatGoes reports whether the object is a CRD, all of whose objects the change deletes in any case.
+func losesOnlyWhatGoes(f *forecast.Forecast, crd *rollout.Object) bool {
+	if _, isProtected := f.StoresData(crd.Old); isProtected || len(crd.Instances) == 0 {
+		return false
+	}
+	going := map[manifest.Key]bool{}
+	for _, o := range eachObject(f) {
+		going[o.Key] = going[o.Key] || isDeleted(o)
+	}
+	return !slices.ContainsFunc(crd.Instances, func(key manifest.Key) bool { return !going[key] })
+}
+
+func losesData(s forecast.Step, o *rollout.Object, severity Severity, why string) verdict.Finding {
+	key := shown(s, o)
+	heir := peerWhere(o, isApplied)
+	summary := fmt.Sprintf("%s would delete %s", s.Package.Label(), key)
+	if len(o.Instances) > 0 {
+		instances := make([]string, len(o.Instances))
+		for i, instance := range o.Instances {
+			instances[i] = s.Outcome.Screen.OtherKey(instance).String()
+		}
+		summary += ", and with it " + verdict.Few(instances)
+	}
+	if heir != nil || o.Hook {
+		summary += ", and make it again, empty"
+	}
+
+	var cause string
+	var hints []Hint
+	switch {
+	case o.Hook:
+		cause = fmt.Sprintf("It is a hook of %s, and Helm deletes a hook's last object before it runs the hook.", releaseOf(s))
+		hints = []Hint{{Text: "make it an ordinary object of the chart, or give it the annotation helm.sh/hook-delete-policy: hook-failed"}}
+	case s.Job == nil:
+		cause = fmt.Sprintf("The provider uninstalls %s.", releaseOf(s))
+		hints = uninstallLossHints(s, o)
+	case heir != nil:
+		cause = fmt.Sprintf("It moves from %s to Helm release %s.", releaseOf(s), heir.Step.Release)
+		hints = []Hint{{Text: "to move it with its data, give it to the new release first:", Shell: handOver(key, heir.Step.Release, true)}}
+	default:
+		cause = fmt.Sprintf("It is in %s today, and not in the new version of it.", releaseOf(s))
+		hints = []Hint{{Text: "to keep it in the cluster, outside the release, annotate it first:", Shell: kubectl("annotate", key, "--overwrite", keepAnnotation)}}
+	}
+	return aboutObject(s, o, severity, summary, cause+" "+why, hints...)
+}
+
+func uninstallLossHints(s forecast.Step, o *rollout.Object) []Hint {
+	keep := Hint{Text: "to keep it, first deploy a version whose template gives it the annotation helm.sh/resource-policy: keep"}
+	if o.Found.IsKeptOnUpgrade() {
+		keep.Text += "; an uninstall ignores the annotation on the live object"
+	}
+	switch p := s.Package; {
+	case isAskedFor(s):
+		return []Hint{keep}
+	case p.Removes():
+		return []Hint{{Text: "undo the change that forces the replacement, which the plan marks"}, keep}
+	}
+	return append(reimport(s.Package, "to make this change with nothing uninstalled"), keep)
+}

@@ -1,0 +1,57 @@
+package guard
+
+import (
+	"fmt"
+
+	"github.com/tapguard/tapguard/internal/forecast"
+	"github.com/tapguard/tapguard/internal/manifest"
+	"github.com/tapguard/tapguard/internal/rollout"
+	"github.com/tapguard/tapguard/internal/verdict"
+)
+
+// staleCRD finds a CRD in a chart's crds/ directory that the cluster has in another form, or not at all. An upgrade skips that directory.
+func staleCRD(f *forecast.Forecast) []verdict.Finding {
+	var findings []verdict.Finding
+	for s := range f.EachStep() {
+		for _, o := range s.Skipped {
+			state := staleness(s, o)
+			if state == "" || o.Key.Kind != manifest.CRD || isAppliedElsewhere(f, o.Key) {
+				continue
+			}
+			findings = append(findings, aboutObject(s, o, Warn,
+				fmt.Sprintf("%s would leave %s as it is: %s", s.Package.Label(), shown(s, o), state),
+				fmt.Sprintf("It is in the crds/ directory of %s, which Helm reads only at the first install. The API server drops or refuses a field that its CRD lacks.", releaseOf(s)),
+				Hint{Text: "apply that file of the chart first, with kubectl apply --server-side --force-conflicts"}))
+		}
+	}
+	return findings
+}
+
+// staleness says how the cluster's CRD differs from the chart's. It is empty if they agree.
+func staleness(s forecast.Step, o *rollout.Object) string {
+	switch {
+	case o.Unread.Kind == rollout.Forbidden:
+		return "" // a note says so
+	case o.Unread.Kind != rollout.NoGap:
+		return "it cannot be compared with the chart's: " + o.Unread.Reason
+	case o.Found == nil:
+		return "the cluster does not have it"
+	case len(o.Fields) == 0:
+		return ""
+	}
+	paths := make([]manifest.Path, len(o.Fields))
+	for i, field := range o.Fields {
+		paths[i] = field.Path
+	}
+	return "the chart's differs at " + fieldPaths(s, o, paths[:min(len(paths), 3)])
+}
+
+// isAppliedElsewhere reports whether some release of the change applies a CRD. Packages often have a chart for just that.
+func isAppliedElsewhere(f *forecast.Forecast, key manifest.Key) bool {
+	for _, o := range eachObject(f) {
+		if o.Key == key && isApplied(o) {
+			return true
+		}
+	}
+	return false
+}

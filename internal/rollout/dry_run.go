@@ -1,0 +1,164 @@
+package rollout
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tapguard/tapguard/internal/fact"
+	"github.com/tapguard/tapguard/internal/manifest"
+	"github.com/tapguard/tapguard/internal/verdict"
+)
+
+// dryRun asks the API server about each object of the step that it can judge today.
+func (s *Step) dryRun() {
+	if !s.DryRun || s.Job == nil {
+		return
+	}
+	var asked []*Object
+	var runs []fact.DryRun
+	for _, o := range s.Objects {
+		if o.canDryRun() {
+			asked, runs = append(asked, o), append(runs, o.dryRun())
+		}
+	}
+	answers := s.player.world.DryRun(runs)
+	s.askElsewhere(runs, answers)
+	for i, o := range asked {
+		if o.counts(answers[i], runs[i].Anew) {
+			o.Answer = &answers[i]
+			o.findEdits()
+		}
+	}
+	s.askAnew(asked)
+}
+
+// askAnew has each invalid update judged as a create.
+func (s *Step) askAnew(objects []*Object) {
+	objects = slices.DeleteFunc(objects, func(o *Object) bool { return o.Answer == nil || o.Answer.Kind != fact.Invalid || o.Found == nil })
+	runs := make([]fact.DryRun, len(objects))
+	for i, o := range objects {
+		runs[i] = o.dryRun()
+		runs[i].Anew = true
+	}
+	for i, answer := range s.player.world.DryRun(runs) {
+		objects[i].IsValidAnew = answer.Kind == fact.Accepted
+	}
+}
+
+func (o *Object) canDryRun() bool {
+	if o.New == nil || o.Hook || o.Unserved || o.Unread.Kind != NoGap || o.IsInTheWay() || !o.hasFixedName() {
+		return false
+	}
+	// The server can judge an update only of the object that it has today.
+	last := o.Step.lastHandled(o.Key)
+	changedEarlier := last != nil && last.Changes() && o.Found != nil
+	hasUnknown := usesBlank(o.Step.Job.RenderJob, o.Step.Rendering) && hasBlank(o.New)
+	return !changedEarlier && !hasUnknown && serves(o.Step.player.api, o.New)
+}
+
+func (o *Object) dryRun() fact.DryRun {
+	s := o.Step
+	ref, _ := s.refOf(o.New)
+	run := fact.DryRun{
+		Ref: ref, Release: s.Release, Object: o.New, Stored: o.Old, Live: o.Today,
+		ServerSide: s.ServerSide, FromClientSide: s.FromClientSide, ForceConflicts: s.ForceConflicts,
+		Anew: o.Today != nil && o.Found == nil,
+	}
+	// A stand-in for a generated field could be refused where the real value would not.
+	for _, d := range o.generated {
+		if live := o.Found.Get(d.Path); live != nil {
+			run.Object = run.Object.With(d.Path, live)
+		}
+	}
+	return run
+}
+
+// askElsewhere has the objects of a namespace that is yet to be created judged in one that exists.
+// The server does not validate an object whose namespace is missing.
+func (s *Step) askElsewhere(runs []fact.DryRun, answers []fact.Answer) {
+	var places []int
+	var elsewhere []fact.DryRun
+	for i, run := range runs {
+		if answers[i].Kind == fact.NoNamespace {
+			run.Ref.Namespace, run.Anew = "default", true
+			places, elsewhere = append(places, i), append(elsewhere, run)
+		}
+	}
+	for i, answer := range s.player.world.DryRun(elsewhere) {
+		// Admission and permissions differ from one namespace to the next. What is valid does not.
+		if answer.Kind == fact.Invalid || answer.Kind == fact.Malformed {
+			answers[places[i]] = answer
+		}
+	}
+}
+
+// counts reports whether an answer of today's cluster will still hold at the step's turn.
+func (o *Object) counts(answer fact.Answer, anew bool) bool {
+	steps := slices.Concat(o.Step.Earlier, []*Step{o.Step})
+	switch answer.Kind {
+	case fact.NoNamespace:
+		return false // Zarf creates it
+	case fact.Malformed, fact.Invalid:
+		redefined := slices.ContainsFunc(steps, func(s *Step) bool { return s.redefines(o.Key.Kind) })
+		return !redefined && !(isAboutAddress(answer) && o.Step.followsFreedAddress())
+	case fact.Denied:
+		return !anew // a quota would count the object twice
+	case fact.Unanswered:
+		return !o.bindsNewRole(steps)
+	}
+	return true
+}
+
+// isAboutAddress reports whether a refusal names a Service's port or address, which may be taken.
+func isAboutAddress(answer fact.Answer) bool {
+	return slices.ContainsFunc(answer.Fields, func(field string) bool {
+		return strings.Contains(field, "odePort") || strings.Contains(field, "clusterIP")
+	})
+}
+
+// followsFreedAddress reports whether an earlier step may give up a Service's port or address.
+func (s *Step) followsFreedAddress() bool {
+	inSpec := func(f Field) bool { return f.Path.Within(manifest.PathOf("spec")) }
+	return slices.ContainsFunc(s.Earlier, func(earlier *Step) bool {
+		return slices.ContainsFunc(earlier.Objects, func(o *Object) bool {
+			return o.Key.Kind == manifest.Service && (o.Action == verdict.Delete || slices.ContainsFunc(o.Fields, inSpec))
+		})
+	})
+}
+
+// bindsNewRole reports whether the object is a binding of a role that the change creates.
+// For a writer who may not bind every role, the server looks the role up.
+func (o *Object) bindsNewRole(steps []*Step) bool {
+	role := manifest.Key{Kind: manifest.Kind{Group: o.Key.Kind.Group, Name: o.New.Text("roleRef", "kind")}, Name: o.New.Text("roleRef", "name")}
+	if role.Kind.Name == "Role" {
+		role.Namespace = o.Key.Namespace
+	}
+	return slices.ContainsFunc(steps, func(s *Step) bool { return s.byKey[role] != nil && s.byKey[role].Action == verdict.Create })
+}
+
+// findEdits finds the fields that someone has changed since Helm applied them, and that the dry run set back.
+func (o *Object) findEdits() {
+	if o.Answer.Result == nil || o.Old == nil || o.Today == nil {
+		return
+	}
+	for _, d := range uncovered(o.Today, o.Old) {
+		undone := !manifest.Equal(o.Today.Get(d.Path), o.Answer.Result.Get(d.Path))
+		planned := slices.ContainsFunc(o.Fields, func(f Field) bool { return f.Path.Overlaps(d.Path) })
+		// A field that the change sets anyway may differ only because admission rewrites it.
+		if undone && (!planned || d.Before != nil && len(o.OtherManagers()) > 0) {
+			o.Edits = append(o.Edits, d.Path)
+		}
+	}
+}
+
+// OtherManagers returns the programs, apart from Zarf and Helm, that have written more of the object than its status.
+func (o *Object) OtherManagers() []string {
+	var managers []string
+	for _, entry := range o.Today.Items("metadata", "managedFields") {
+		manager := entry.Text("manager")
+		if manager != "zarf" && manager != "helm" && entry.Text("subresource") != "status" && !slices.Contains(managers, manager) {
+			managers = append(managers, manager)
+		}
+	}
+	return managers
+}
