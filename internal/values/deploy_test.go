@@ -167,7 +167,7 @@ func TestWhatCannotBeReadIsNamedAndUnknown(t *testing.T) {
 		{file("a: " + strings.Repeat("[", 50_000)), "past the limit", false},
 		{file(bomb), "past the limit", false},
 		{file("a: " + strings.Repeat("x", marker.MaxLine)), "past Zarf's limit", false},
-		{templated("a: {{ .Values.hunter2 }}"), "is a Go template that fails", false},
+		{templated("a: {{ fail `hunter2` }}"), "is a Go template that fails", false},
 		{templated("{{ range 90000 }}{{ indent 1000 `a` }}{{ end }}"), "past the limit of 16 MiB", false},
 		{templated("{{ range 9000000000000 }}{{ continue }}{{ end }}"), "past the limit of 1000000 steps", false},
 		{trial{chart: "values: [{sourcePath: .a, targetPath: .}]", files: map[string]string{"values.yaml": bomb}}, "values.yaml is past the limit", false},

@@ -23,8 +23,10 @@ import (
 const twoComponents = "metadata: {name: a}\ncomponents: [{name: web}, {name: bare}]"
 
 func TestAnArchiveGivesItsSmallFiles(t *testing.T) {
+	chart := gzipped("a: ###ZARF_VAR_IN_CHART###\n")
 	web := tarOf(t,
-		"web/charts/web.tgz", string(gzipped("a: ###ZARF_VAR_IN_CHART###\n")),
+		"web/charts/web.tgz", string(chart),
+		"web/files/1/conf", "{{ .Values.a }}",
 		"web/files/0/conf", "{{ .Variables.IN_FILE }}",
 		"web/repos/pack", "###ZARF_VAR_NOT_SEARCHED###",
 		"web/values/web-0", "a: 1",
@@ -34,7 +36,8 @@ func TestAnArchiveGivesItsSmallFiles(t *testing.T) {
 	want := &fact.Files{
 		ByName: map[string]fact.File{
 			"values.yaml":        {Text: []byte("c: 3")},
-			"web/charts/web.tgz": {Variables: []string{"IN_CHART"}},
+			"web/charts/web.tgz": {Text: chart, Variables: []string{"IN_CHART"}},
+			"web/files/1/conf":   {Text: []byte("{{ .Values.a }}")},
 			"web/files/0/conf":   {Variables: []string{"IN_FILE"}},
 			"web/values/web-0":   {Text: []byte("a: 1")},
 			"web/values/web-1":   {Problem: "is larger than the limit of 2 MiB"},
@@ -58,7 +61,7 @@ func TestFilesPastTheLimitAreNamed(t *testing.T) {
 	}
 	contents, err := scanTar(bytes.NewReader(tarOf(t, "components/web.tar", string(tarOf(t, files...)), "zarf.yaml", twoComponents)))
 	must(t, err)
-	if problem := contents.Files.Components["web"]; !strings.Contains(problem, "limit of 32 MiB") || len(contents.Files.ByName) > 0 {
+	if problem := contents.Files.Components["web"]; !strings.Contains(problem, "limit of 64 MiB") || len(contents.Files.ByName) > 0 {
 		t.Errorf("%q, keeping %d files", problem, len(contents.Files.ByName))
 	}
 }

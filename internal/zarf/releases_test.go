@@ -52,7 +52,7 @@ func TestReleases(t *testing.T) {
 		"n/plain":    "1 deployed map[a:9007199254740993] ",
 		"n/retried":  "10 failed map[a:9] ",
 		"n/failed":   "1 failed map[a:1] ",
-		"n/kept":     "0  map[] ",
+		"n/kept":     "2 uninstalled map[] ",
 		"n/absent":   "0  map[] ",
 		"closed/a,b": "0  map[] ",
 		"n/cut":      "0  map[] the Secret of its revision 1 is damaged, or holds no Helm release",
