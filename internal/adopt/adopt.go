@@ -4,7 +4,7 @@
 // and refuses a bundle that is not what the cluster runs. A translator turns each deployment
 // into a resource, and a tracer finds the places in its values that should be references: to a
 // secret, a shared setting, or another package's export. Each resource is then read back from
-// its HCL and judged by the guards, which say what it would still change.
+// its HCL and judged by the guards, which say what its first apply would change.
 //
 // [Handover] does the same for a package that was deployed under an alias, and puts the
 // resource at the end of a script that frees the workload for it.
@@ -22,6 +22,7 @@ import (
 	"github.com/tapguard/tapguard/internal/adopt/bundle"
 	"github.com/tapguard/tapguard/internal/compat"
 	"github.com/tapguard/tapguard/internal/fact"
+	"github.com/tapguard/tapguard/internal/forecast"
 	"github.com/tapguard/tapguard/internal/verdict"
 )
 
@@ -32,7 +33,14 @@ type Input struct {
 	Directory Directory
 	Cluster   Cluster
 	Reader    Reader
-	Provider  compat.Row
+	Provider  Provider
+	NoDryRun  bool // a guard block turns the dry run off
+}
+
+// Provider is how the provider will behave in the first apply.
+type Provider struct {
+	compat.Row
+	ForcesConflicts bool // its force_helm_ssa_conflicts is on
 }
 
 // Directory is the configuration that the blocks are to join.
@@ -69,15 +77,19 @@ type Reader interface {
 	// Source returns the package that a uds_package's source holds, with its small files.
 	Source(ctx context.Context, source, architecture string) (fact.Source, error)
 	Releases(ctx context.Context, releases []fact.Release) map[fact.Release]fact.LiveRelease
+	// Finish works out a forecast with its objects, for which it asks the cluster.
+	Finish(ctx context.Context, draft *forecast.Draft) *forecast.Forecast
 }
 
 // An Adoption is a bundle as a configuration. Its texts hold no secret,
 // but quote names from files and from the cluster.
 type Adoption struct {
-	Packages []Outcome
+	Packages   []Outcome
+	FirstApply []string // the lines that say which objects the first apply changes
+
 	Warnings []string // what the user should mend, such as what the first apply would still change
 	Notes    []string // what needs nothing done. The configuration ends with these
-	Changes  bool     // the first apply would change something, or be refused
+	Changes  bool     // the first apply would change a setting, or be refused
 
 	configuration, secrets []byte
 }
@@ -111,7 +123,7 @@ func Bundle(ctx context.Context, in Input, only []string) (*Adoption, error) {
 			t.pass(entry)
 			continue
 		}
-		outcome, err := t.adopt(d)
+		outcome, err := t.adopt(ctx, d)
 		errs = append(errs, err)
 		adoption.Packages = append(adoption.Packages, outcome)
 	}
@@ -123,6 +135,7 @@ func Bundle(ctx context.Context, in Input, only []string) (*Adoption, error) {
 	adoption.configuration, adoption.secrets = t.files(adoption.Packages)
 	adoption.Warnings = t.warnings
 	adoption.Notes = t.notes
+	adoption.FirstApply = describe(t.effects)
 	adoption.Changes = t.changes
 	return adoption, nil
 }
@@ -162,9 +175,9 @@ func (in Input) joinAll(ctx context.Context, only []string) (map[*bundle.Package
 }
 
 // adopt translates one package, or says why it has to be left out.
-func (t *translator) adopt(d *deployment) (Outcome, error) {
+func (t *translator) adopt(ctx context.Context, d *deployment) (Outcome, error) {
 	outcome := Outcome{ID: d.id, Version: d.version()}
-	r, err := t.importOf(d)
+	r, err := t.importOf(ctx, d)
 	if obstacle, ok := errors.AsType[*obstacleError](err); ok {
 		outcome.Reason = obstacle.reason
 		outcome.Command = obstacle.command
@@ -181,7 +194,7 @@ func (t *translator) adopt(d *deployment) (Outcome, error) {
 	return outcome, nil
 }
 
-func (t *translator) importOf(d *deployment) (*resource, error) {
+func (t *translator) importOf(ctx context.Context, d *deployment) (*resource, error) {
 	if address, managed := t.Directory.Managed[d.id]; managed {
 		return nil, obstacle("%s manages it already", address)
 	}
@@ -192,7 +205,7 @@ func (t *translator) importOf(d *deployment) (*resource, error) {
 		reason := fmt.Sprintf("it is package %q under an alias, which uds_package cannot say", d.canonical().Name)
 		return nil, &obstacleError{reason, t.handoverCommand(d)}
 	}
-	return t.translate(d, t.importInto(d))
+	return t.translate(ctx, d, t.importInto(d))
 }
 
 // An obstacleError is something that a uds_package cannot say. It costs one package, and not the adoption.

@@ -49,7 +49,7 @@ func Handover(ctx context.Context, in Input, alias fact.ID, source string) (*Scr
 	for i := range position {
 		t.pass(&in.Bundle.Packages[i])
 	}
-	r, err := t.translate(d, t.createAfter(d, s.Moves))
+	r, err := t.translate(ctx, d, t.createAfter(d, s.Moves))
 	if _, isObstacle := errors.AsType[*obstacleError](err); isObstacle {
 		return nil, fmt.Errorf("%s cannot be handed over: %w", alias, err)
 	}
@@ -67,6 +67,7 @@ func Handover(ctx context.Context, in Input, alias fact.ID, source string) (*Scr
 	r.write(&block)
 	t.writeNotes(&block)
 	s.Block = string(block.bytes())
+	s.FirstApply = describe(t.effects)
 	var text bytes.Buffer
 	if err := s.write(&text); err != nil {
 		return nil, err
@@ -211,6 +212,7 @@ func (d *deployment) checkReleases(expected []fact.Release) error {
 func (t *translator) createAfter(d *deployment, moves []move) trial {
 	trial := t.importInto(d)
 	trial.imports = false
+	trial.moves = moves
 	trial.cluster.Records = slices.DeleteFunc(slices.Clone(t.Cluster.Records), func(r fact.Record) bool { return r.Secret == d.record.Secret })
 	trial.releases = maps.Clone(d.live)
 	for _, m := range moves {

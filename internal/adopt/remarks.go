@@ -11,7 +11,8 @@ import (
 // is a note, which is written as a comment, for whoever reviews the blocks.
 type remarks struct {
 	warnings, notes []string
-	changes         bool // the first apply would change something, or be refused
+	effects         []effect
+	changes         bool // the first apply would change a setting, or be refused
 }
 
 func (r *remarks) warn(format string, args ...any) {
@@ -29,8 +30,9 @@ func appendNew(lines []string, line string) []string {
 	return append(lines, line)
 }
 
-// addVerdict adds what the guards made of a deployment's resource.
-func (r *remarks) addVerdict(d *deployment, v trialResult) {
+// addResult adds what the guards made of a deployment's resource.
+func (r *remarks) addResult(d *deployment, v trialResult) {
+	r.effects = append(r.effects, v.effects...)
 	for _, change := range v.changes {
 		r.changes = true
 		r.warn("%s", change)

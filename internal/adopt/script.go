@@ -22,6 +22,7 @@ type script struct {
 	Moves            []move
 	Charts           []fact.Release // these keep their names
 	Block            string
+	FirstApply       []string // the lines that say which objects the block's first apply changes
 }
 
 // A move is a release of raw manifests, whose name is a hash of the package's.

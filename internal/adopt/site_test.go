@@ -13,6 +13,7 @@ import (
 
 	"github.com/tapguard/tapguard/internal/adopt/bundle"
 	"github.com/tapguard/tapguard/internal/fact"
+	"github.com/tapguard/tapguard/internal/forecast"
 )
 
 // A site is a cluster and its sources, in memory.
@@ -39,6 +40,11 @@ func (s *site) Releases(_ context.Context, wanted []fact.Release) map[fact.Relea
 		found[release] = s.releases[release]
 	}
 	return found
+}
+
+// Finish leaves the objects unknown, since a site has none. The stories have them.
+func (s *site) Finish(_ context.Context, draft *forecast.Draft) *forecast.Forecast {
+	return draft.Finish()
 }
 
 func must(t *testing.T, err error) {

@@ -1,6 +1,7 @@
 package adopt
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"os"
@@ -44,7 +45,7 @@ func newTranslator(in Input, secrets secrecy) *translator {
 }
 
 // translate writes a deployment as a resource, which will meet the cluster as in the trial.
-func (t *translator) translate(d *deployment, trial trial) (*resource, error) {
+func (t *translator) translate(ctx context.Context, d *deployment, trial trial) (*resource, error) {
 	r := &resource{
 		name:         t.names.name(resourceType+".", identifier(d.id.Namespace, d.definition().Metadata.Name)),
 		source:       d.source,
@@ -71,48 +72,53 @@ func (t *translator) translate(d *deployment, trial trial) (*resource, error) {
 	r.signature = t.signature(d)
 	r.timeout = t.timeout(d.entry)
 
-	var result trialResult
 	if d.entry.Source != "" {
-		r, result, err = t.withValuesFiles(*r, d, trial)
+		r, err = t.withValuesFiles(*r, d, trial)
 	} else {
-		r, result, err = chooseForm(*r, d, charts, trial)
+		r, err = chooseForm(*r, d, charts, trial)
 	}
+	if err != nil {
+		return nil, err
+	}
+	result, err := trial.judgeObjects(ctx, r, t.Input)
 	if err != nil {
 		return nil, err
 	}
 	t.warnOfMismatches(d)
 	t.noteIfSlow(r)
-	t.addVerdict(d, result)
+	t.addResult(d, result)
 	return r, nil
 }
 
 // chooseForm says the overrides as values where that does no worse than component blocks,
 // which the provider has deprecated. It refuses a mixture of the two.
-func chooseForm(base resource, d *deployment, charts []chartValues, trial trial) (*resource, trialResult, error) {
+func chooseForm(base resource, d *deployment, charts []chartValues, trial trial) (*resource, error) {
 	values, mapped := packageValues(charts)
 	// The trial sees what a value does to a chart, even through a templated values file, but not to an action or a file.
 	mapped = mapped && !slices.ContainsFunc(values, d.outsideCharts().reads)
 	withValues := base
 	withValues.optional = d.optional()
 	withValues.values = values
-	valuesVerdict, err := trial.judge(&withValues)
-	if len(charts) == 0 || err != nil {
-		return &withValues, valuesVerdict, err
+	if len(charts) == 0 {
+		return &withValues, nil
 	}
 
+	components, err := componentBlocks(d, charts)
 	withBlocks := base
-	withBlocks.components, err = componentBlocks(d, charts)
-	if err != nil && mapped {
-		return &withValues, valuesVerdict, nil
+	withBlocks.components = components
+	switch {
+	case !mapped:
+		return &withBlocks, err
+	case err != nil:
+		return &withValues, nil //nolint:nilerr // values can say what the blocks cannot
 	}
-	if err != nil {
-		return nil, trialResult{}, err
+
+	ofValues, valuesErr := trial.judge(&withValues)
+	ofBlocks, blocksErr := trial.judge(&withBlocks)
+	if ofValues.noWorseThan(ofBlocks) {
+		return &withValues, valuesErr
 	}
-	blocksVerdict, err := trial.judge(&withBlocks)
-	if mapped && valuesVerdict.noWorseThan(blocksVerdict) {
-		return &withValues, valuesVerdict, err
-	}
-	return &withBlocks, blocksVerdict, err
+	return &withBlocks, blocksErr
 }
 
 // charts returns what the overrides gave each deployed chart.

@@ -1,13 +1,13 @@
 package adopt
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/tapguard/tapguard/guard"
 	"github.com/tapguard/tapguard/internal/change"
-	"github.com/tapguard/tapguard/internal/compat"
 	"github.com/tapguard/tapguard/internal/fact"
 	"github.com/tapguard/tapguard/internal/forecast"
 	"github.com/tapguard/tapguard/internal/verdict"
@@ -20,7 +20,8 @@ type trial struct {
 	cluster  fact.Cluster
 	source   fact.Source
 	releases map[fact.Release]fact.LiveRelease
-	provider compat.Row
+	provider Provider
+	moves    []move // what a handover's script does first, and the cluster does not show yet
 }
 
 func (t *translator) importInto(d *deployment) trial {
@@ -30,42 +31,91 @@ func (t *translator) importInto(d *deployment) trial {
 
 // A trialResult is what the guards make of a resource.
 type trialResult struct {
-	changes []string // what its first apply would change, or be refused for
+	changes []string // what its first apply would change, or be refused for, and that the user can mend
 	doubts  []string // what cannot be told beforehand
+	effects []effect // only a trial with objects has them
 }
 
-// noWorseThan reports whether the other verdict has all that this one has to say.
+// noWorseThan reports whether the other result has all that this one has to say.
 func (v trialResult) noWorseThan(other trialResult) bool {
 	others := slices.Concat(other.changes, other.doubts)
 	return !slices.ContainsFunc(slices.Concat(v.changes, v.doubts), func(line string) bool { return !slices.Contains(others, line) })
 }
 
-// judge reads the resource back from its HCL, so the verdict is on what is written and not on what was meant.
+// judge compares values alone. That is quick, and enough to choose between two ways to write a resource.
 func (t trial) judge(r *resource) (trialResult, error) {
+	draft, err := t.draft(r, forecast.Request{})
+	if err != nil {
+		return trialResult{}, err
+	}
+	return resultOf(r, guard.Judge(draft.Finish())), nil
+}
+
+// judgeObjects also renders each release, and compares its objects with the cluster's.
+func (t trial) judgeObjects(ctx context.Context, r *resource, in Input) (trialResult, error) {
+	draft, err := t.draft(r, forecast.Request{
+		ReadsObjects:    true,
+		Policy:          verdict.Policy{NoDryRun: in.NoDryRun},
+		ForcesConflicts: map[string]bool{r.address(): t.provider.ForcesConflicts},
+	})
+	if err != nil {
+		return trialResult{}, err
+	}
+	f := in.Reader.Finish(ctx, draft)
+	judged := guard.Judge(f)
+	judged.Findings = slices.DeleteFunc(judged.Findings, t.isMendedByMove)
+
+	result := resultOf(r, judged)
+	result.doubts = append(result.doubts, judged.Notes...)
+	for _, release := range judged.Previews[0].Releases {
+		result.effects = append(result.effects, effectsOf(release)...)
+	}
+	for step := range f.EachStep() {
+		result.effects = append(result.effects, undoneEdits(step)...)
+		result.changes = append(result.changes, changedByVariables(step)...)
+	}
+	return result, nil
+}
+
+// isMendedByMove reports whether a finding says only that an object still belongs to the release that it is moved from.
+func (t trial) isMendedByMove(finding verdict.Finding) bool {
+	isFound := func(o object) bool {
+		return o.Name == finding.ObjectKey.Name && strings.HasPrefix(o.Type, finding.ObjectKey.Kind.Name+".")
+	}
+	isMoved := slices.ContainsFunc(t.moves, func(m move) bool { return slices.ContainsFunc(m.Objects, isFound) })
+	return isMoved && finding.Check == "object-conflict" && finding.Severity == verdict.Warn
+}
+
+// draft reads the resource back from its HCL, so the guards judge what is written and not what was meant.
+func (t trial) draft(r *resource, request forecast.Request) (*forecast.Draft, error) {
 	arguments, err := readBack(r)
 	if err != nil {
-		return trialResult{}, fmt.Errorf("the block for %s cannot be read back: %w", t.id, err)
+		return nil, fmt.Errorf("the block for %s cannot be read back: %w", t.id, err)
 	}
 	planned := change.Package{Address: r.address(), Creates: true, After: change.ArgumentsOf(arguments)}
 	if t.imports {
 		planned.Creates, planned.Fate, planned.Importing, planned.Before = false, change.Updated, true, change.Imported(t.id)
 	}
-	draft := forecast.Begin(forecast.Request{Changes: change.Set{Packages: []change.Package{planned}}, Provider: t.provider, ReadsReleases: true})
+	request.Changes.Packages = []change.Package{planned}
+	request.Provider = t.provider.Row
+	request.ReadsReleases = true
+
+	draft := forecast.Begin(request)
 	draft.AddSources(map[string]fact.Source{r.address(): t.source})
 	draft.AddCluster(t.cluster, nil)
 	draft.AddReleases(t.releases)
-	result := guard.Judge(draft.Finish())
+	return draft, nil
+}
 
-	var v trialResult
-	for _, c := range result.Previews {
-		for _, release := range c.Releases {
-			v.addRelease(r.address(), release)
-		}
+func resultOf(r *resource, judged verdict.Verdict) trialResult {
+	var result trialResult
+	for _, release := range judged.Previews[0].Releases {
+		result.addRelease(r.address(), release)
 	}
-	for _, finding := range result.Findings {
-		v.addFinding(finding)
+	for _, finding := range judged.Findings {
+		result.addFinding(finding)
 	}
-	return v, nil
+	return result
 }
 
 func (v *trialResult) addRelease(address string, release verdict.ReleaseChange) {
@@ -84,6 +134,10 @@ func (v *trialResult) addRelease(address string, release verdict.ReleaseChange) 
 			changed = append(changed, fmt.Sprintf("%s %s", value.Action, value.Path))
 		}
 	}
+	// Rendering settles all values but those that an action sets, which it takes to stay as they are.
+	if isForeseen(release) {
+		unknown = release.Assumed
+	}
 	if len(changed) > 0 {
 		v.changes = append(v.changes, fmt.Sprintf("%s would still change release %s: %s", address, release.Release, strings.Join(changed, ", ")))
 	}
@@ -92,17 +146,19 @@ func (v *trialResult) addRelease(address string, release verdict.ReleaseChange) 
 	}
 }
 
-// toldElsewhere are the checks whose findings the changes and the translator's warnings already cover.
-var toldElsewhere = []string{"values-reset", "other-build", "drift"}
-
 func (v *trialResult) addFinding(finding verdict.Finding) {
-	if slices.Contains(toldElsewhere, finding.Check) {
-		return
-	}
 	line := fmt.Sprintf("%s [%s]", finding.Summary, finding.Check)
-	if finding.Severity == verdict.Block {
+	switch {
+	case isToldElsewhere(finding):
+	case finding.Severity == verdict.Block, finding.Check == "drift": // here drift is an edit by hand that the apply would undo
 		v.changes = append(v.changes, line)
-	} else {
+	default:
 		v.doubts = append(v.doubts, line)
 	}
+}
+
+// isToldElsewhere reports whether the changed values, the effects or the translator's warnings cover a finding already.
+func isToldElsewhere(finding verdict.Finding) bool {
+	isAboutValues := finding.Check == "values-reset" && finding.Object == ""
+	return isAboutValues || finding.Check == "other-build" || finding.Check == "secret-regenerated"
 }

@@ -13,23 +13,26 @@ import (
 //
 // UDS CLI hands Zarf every value in the files, but the provider up to 0.5 refuses one that no deployed chart
 // maps. So a value that nothing reads is left out, unless the package needs it, as its schema may.
-func (t *translator) withValuesFiles(base resource, d *deployment, trial trial) (*resource, trialResult, error) {
+func (t *translator) withValuesFiles(base resource, d *deployment, trial trial) (*resource, error) {
 	for _, v := range t.Settings.Mentioned(d.entry) {
 		t.used[v.Where] = true
 	}
 	read := slices.Concat(d.ofMappings(), d.ofValuesFiles(), d.outsideCharts())
-	lean, leanVerdict, err := t.withValuesIn(read, base, d, trial)
+	r, ofRead, err := t.withValuesIn(read, base, d, trial)
 	if err != nil {
-		return nil, trialResult{}, err
+		return nil, err
 	}
-	whole, wholeVerdict, err := t.withValuesIn(reach{nil}, base, d, trial)
-	if err == nil && len(leanVerdict.changes) > 0 && len(wholeVerdict.changes) == 0 {
-		lean, leanVerdict = whole, wholeVerdict
-	} else if err == nil {
+
+	whole, ofWhole, wholeErr := t.withValuesIn(reach{nil}, base, d, trial)
+	switch {
+	case wholeErr != nil: // a value that nothing reads cannot be written, so it is no loss
+	case len(ofRead.changes) > 0 && len(ofWhole.changes) == 0:
+		r = whole
+	default:
 		t.noteOutside(read, whole.values, "%s has values that are not carried over, since no deployed component reads them: %s", d.entry.Field.Key("values_files"))
 	}
-	t.noteOutside(d.ofMappings(), lean.values, "%s has values that no chart maps, so it needs a provider after 0.5.0: %s", lean.address())
-	return lean, leanVerdict, nil
+	t.noteOutside(d.ofMappings(), r.values, "%s has values that no chart maps, so it needs a provider after 0.5.0: %s", r.address())
+	return r, nil
 }
 
 // noteOutside names the values that are outside a reach, if there are any. The format takes their owner and their paths.
@@ -45,7 +48,7 @@ func (t *translator) noteOutside(r reach, values []setting, format string, owner
 	}
 }
 
-// withValuesIn returns the resource with those of the values that are within a reach, and the verdict on it.
+// withValuesIn returns the resource with those of the values that are within a reach, and what the guards make of it.
 func (t *translator) withValuesIn(within reach, r resource, d *deployment, trial trial) (*resource, trialResult, error) {
 	r.inputs = slices.Clone(r.inputs)
 	tracer := &tracer{translator: t, resource: &r}

@@ -86,13 +86,15 @@ func (c *Context) adoptionInput(ctx context.Context, d Deployed) (adopt.Input, e
 	if clusterErr != nil {
 		return adopt.Input{}, fmt.Errorf("the cluster cannot be read: %w", clusterErr)
 	}
+	lookup := survey.NewLookup(c.Config, c.Env.Get, client, settings.Insecure())
 	return adopt.Input{
 		Bundle:    b,
 		Settings:  settings,
 		Directory: directory,
 		Cluster:   cluster,
-		Provider:  c.installedProviderRow(),
-		Reader:    survey.NewLookup(c.Config, c.Env.Get, client, settings.Insecure()),
+		Reader:    lookup,
+		Provider:  adopt.Provider{Row: c.installedProviderRow(), ForcesConflicts: lookup.ForcesConflicts()},
+		NoDryRun:  c.Policy.For(c.Dir.Workspace).NoDryRun,
 	}, nil
 }
 

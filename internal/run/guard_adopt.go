@@ -34,6 +34,7 @@ func (g GuardAdopt) Run(call Call) error {
 		rows = append(rows, []string{p.ID.String(), cmp.Or(p.Version, "-"), cmp.Or(p.Address, "left out")})
 	}
 	fmt.Fprintf(c.Stdout, "%s\n\n", strings.Join(report.Table([]string{"PACKAGE", "VERSION", "ADDRESS"}, rows), "\n"))
+	fmt.Fprintf(c.Stdout, "%s\n\n", strings.Join(adoption.FirstApply, "\n"))
 	fmt.Fprintf(c.Stdout, "Wrote %s. Nothing in the cluster has changed.\n", strings.Join(written, " and "))
 	if slices.Contains(written, adopt.SecretsFile) {
 		fmt.Fprintf(c.Stdout, "%s holds secrets: keep it out of version control.\n", adopt.SecretsFile)

@@ -43,3 +43,13 @@ func (l *Lookup) Source(ctx context.Context, source, architecture string) (fact.
 	l.surveyor.sources.AddComponents(ctx, map[*fact.Files][]string{holds.Files: fact.ComponentNames(holds.Package.Components)})
 	return holds, nil
 }
+
+// ForcesConflicts reports whether the provider has Helm take fields from other managers.
+func (l *Lookup) ForcesConflicts() bool { return l.settings.ForcesConflicts(l.surveyor.Env.Getenv) }
+
+// Finish works out a draft's forecast, with its objects.
+func (l *Lookup) Finish(ctx context.Context, draft *forecast.Draft) *forecast.Forecast {
+	world := l.surveyor.newWorld(ctx, l.Client)
+	defer world.close()
+	return draft.FinishWithObjects(world)
+}
