@@ -47,35 +47,50 @@ func (r Report) writeMarkdown(w io.Writer) error {
 	return err
 }
 
-// markdown returns the report in at most limit bytes.
+// markdown returns the report in at most limit bytes. Its parts are in the order in which a reviewer needs them.
 func (r Report) markdown(limit int) string {
-	heading := "passed"
-	if r.Blocked() {
-		heading = "refused"
+	parts := []part{{whole: r.markdownLosses()}}
+	parts = append(parts, r.markdownFindings(verdict.Block)...)
+	for _, note := range r.Notes {
+		text := fmt.Sprintf("\n**Note:** %s\n", markdown(note))
+		parts = append(parts, part{whole: text, brief: text})
 	}
-	head := fmt.Sprintf("## tapguard: %s\n\n%s\n", heading, markdown(strings.TrimPrefix(r.conclusion(), "refused: ")))
-	var parts []part
-	if losses := r.markdownLosses(); losses != "" {
-		parts = append(parts, part{whole: losses})
-	}
-	for _, f := range r.Findings {
-		var whole strings.Builder
-		r.markdownFinding(&whole, f)
-		parts = append(parts, part{whole: whole.String(), brief: markdownTitle(f.Severity, f.Check, fmt.Sprintf("%.500s", f.Summary))})
-	}
+	parts = append(parts, r.markdownFindings(verdict.Warn)...)
+	parts = append(parts, r.markdownFindings(verdict.Waived)...)
 	for _, p := range r.previewsByLoss() {
-		parts = append(parts, part{whole: r.markdownPreview(p), brief: markdownPreviewTitle(p)})
+		parts = append(parts, part{whole: markdownPreview(p), brief: markdownPreviewTitle(p)})
 		for _, c := range p.Releases {
 			if details := r.markdownDetails(c); details != "" {
 				parts = append(parts, part{whole: details, last: true})
 			}
 		}
 	}
-	for _, note := range r.Notes {
-		text := fmt.Sprintf("\n**Note:** %s\n", markdown(note))
-		parts = append(parts, part{whole: text, brief: text})
+	return fit(r.markdownSummary(), parts, limit)
+}
+
+// markdownFindings returns the findings of one severity. A warning shows only its title until
+// the reader opens it, so that many warnings do not push the previews out of sight.
+func (r Report) markdownFindings(severity verdict.Severity) []part {
+	var parts []part
+	for _, f := range r.Findings {
+		if f.Severity != severity {
+			continue
+		}
+		body := r.markdownBody(f)
+		if severity == verdict.Warn && body != "" {
+			body = folded("Details", body)
+		}
+		parts = append(parts, part{
+			whole: markdownTitle(severity, f.Check, f.Summary) + body,
+			brief: markdownTitle(severity, f.Check, fmt.Sprintf("%.500s", f.Summary)),
+		})
 	}
-	return fit(head, parts, limit)
+	return parts
+}
+
+// folded hides Markdown behind a title, which is HTML. The body starts with an empty line, and ends its last one.
+func folded(title, body string) string {
+	return "\n<details><summary>" + title + "</summary>\n" + body + "\n</details>\n"
 }
 
 func markdownTitle(severity verdict.Severity, check, summary string) string {
@@ -83,8 +98,9 @@ func markdownTitle(severity verdict.Severity, check, summary string) string {
 	return fmt.Sprintf("\n### %s: `%s`\n\n%s\n", label, check, markdown(summary))
 }
 
-func (r Report) markdownFinding(b *strings.Builder, f verdict.Finding) {
-	b.WriteString(markdownTitle(f.Severity, f.Check, f.Summary))
+// markdownBody returns all of a finding below its title.
+func (r Report) markdownBody(f verdict.Finding) string {
+	b := &strings.Builder{}
 	facts := r.facts(f)
 	if f.At.File != "" {
 		facts = append([]string{fmt.Sprintf("at: %s:%d", r.repositoryPath(f.At.File), f.At.Line)}, facts...)
@@ -117,4 +133,5 @@ func (r Report) markdownFinding(b *strings.Builder, f verdict.Finding) {
 			fmt.Fprintf(b, "\n%[1]s%[2]s\n%[3]s\n%[1]s\n", fence(text, 3), language, text)
 		}
 	}
+	return b.String()
 }

@@ -1,8 +1,10 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"html"
+	"slices"
 	"strings"
 
 	"github.com/tapguard/tapguard/internal/verdict"
@@ -16,7 +18,7 @@ func (r Report) markdownLosses() string {
 		rows, _ := Report{}.previewRows(p)
 		for _, row := range rows {
 			if row.lost {
-				lines = append(lines, fmt.Sprintf("- **%s** %s, in %s\n", row.verb, markdown(strings.Join(append([]string{row.subject}, nonEmpty(row.detail)...), ": ")), markdown(p.Address)))
+				lines = append(lines, markdownLoss(p, row))
 			}
 		}
 	}
@@ -29,12 +31,20 @@ func (r Report) markdownLosses() string {
 	return "\n### What is lost\n\n" + strings.Join(lines, "")
 }
 
+func markdownLoss(p verdict.Preview, loss row) string {
+	what := loss.subject
+	if loss.detail != "" {
+		what += " (" + loss.detail + ")"
+	}
+	return fmt.Sprintf("- **%s** %s, in %s\n", loss.verb, markdown(what), markdown(p.Address))
+}
+
 func markdownPreviewTitle(p verdict.Preview) string {
 	return fmt.Sprintf("\n### Preview: %s\n", markdown(previewTitle(p)))
 }
 
-// markdownPreview returns one preview as a section with a table. Values are left for each release's details.
-func (r Report) markdownPreview(p verdict.Preview) string {
+// markdownPreview returns one preview as a section with a table. It never has old or new values, which are left for each release's details.
+func markdownPreview(p verdict.Preview) string {
 	var b strings.Builder
 	b.WriteString(markdownPreviewTitle(p))
 	rows, closing := Report{}.previewRows(p)
@@ -52,15 +62,16 @@ func (r Report) markdownPreview(p verdict.Preview) string {
 		fmt.Fprintf(&b, "| %s | %s | %s |\n", row.verb, markdown(row.subject), strings.Join(cell, "<br>"))
 	}
 	for _, line := range closing {
-		fmt.Fprintf(&b, "\n%s%s.\n", strings.ToUpper(line[:1]), markdown(line[1:]))
+		fmt.Fprintf(&b, "\n%s\n", sentences(capitalised(line)))
 	}
 	return b.String()
 }
 
 // markdownDetails returns all that changes in one release, folded away until the reader opens it. It is empty if nothing does.
 func (r Report) markdownDetails(c verdict.ReleaseChange) string {
+	bySection := func(a, b verdict.ObjectChange) int { return cmp.Compare(sectionOf(a), sectionOf(b)) }
 	var lines []string
-	for _, o := range c.Objects {
+	for _, o := range slices.SortedStableFunc(slices.Values(c.Objects), bySection) {
 		shown := Report{ShowValues: true}.objectRow(o)
 		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%-7s %s  %s", shown.verb, shown.subject, shown.detail)))
 		lines = append(lines, indented("  ", shown.under)...)
@@ -73,5 +84,5 @@ func (r Report) markdownDetails(c verdict.ReleaseChange) string {
 	}
 	text := strings.Join(indented("", lines), "\n")
 	title := fmt.Sprintf("%s %s: %s", c.Action, releaseName(c), plural(len(c.Objects), "object"))
-	return fmt.Sprintf("\n<details><summary><code>%s</code></summary>\n\n%[2]stext\n%[3]s\n%[2]s\n\n</details>\n", html.EscapeString(Printable(title)), fence(text, 3), text)
+	return folded("<code>"+html.EscapeString(Printable(title))+"</code>", fmt.Sprintf("\n%[1]stext\n%[2]s\n%[1]s\n", fence(text, 3), text))
 }

@@ -72,14 +72,8 @@ func onlyVersionLabels(o verdict.ObjectChange) bool {
 
 func (r Report) objectRow(o verdict.ObjectChange) row {
 	shown := row{
-		verb: string(o.Action), subject: objectName(o), detail: objectDetail(o),
+		verb: verbOf(o), subject: objectName(o), detail: objectDetail(o),
 		section: sectionOf(o), kinds: []string{o.Kind}, lost: o.Action == verdict.Delete || o.HoldsData,
-	}
-	switch {
-	case o.Hook:
-		shown.verb = "hook"
-	case o.Restarts:
-		shown.verb = "restart"
 	}
 	if r.ShowValues && len(o.Fields) > 0 {
 		shown.detail = ""
@@ -88,6 +82,16 @@ func (r Report) objectRow(o verdict.ObjectChange) row {
 		}
 	}
 	return shown
+}
+
+func verbOf(o verdict.ObjectChange) string {
+	switch {
+	case o.Hook:
+		return "hook"
+	case o.Restarts:
+		return "restart"
+	}
+	return string(o.Action)
 }
 
 func objectName(o verdict.ObjectChange) string {

@@ -120,6 +120,9 @@ func (c *Client) HelmElsewhere(ctx context.Context, uid string) string {
 
 // Snapshot writes a kubeconfig that leads to the client's cluster, whatever becomes of the user's own.
 // Only the user can read the file, and a reader sees the old one or the new, never a part.
+//
+// A pinned run needs this because Zarf loads the kubeconfig again for each chart. It is a whole file, and not a
+// first entry in KUBECONFIG, because the Helm library in the provider takes that variable as a single path.
 func (c *Client) Snapshot(path string) error {
 	snapshot := c.kubeconfig
 	// Logging in may have renewed an OIDC token in the user's file, and spent the old one.

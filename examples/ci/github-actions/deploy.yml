@@ -25,7 +25,7 @@ jobs:
 
       - name: Connect to the cluster
         env:
-          CONTENTS: ${{ secrets.PLAN_KUBECONFIG }} # may be read-only
+          CONTENTS: ${{ secrets.PLAN_KUBECONFIG }} # may have fewer rights: see examples/roles
         run: |
           umask 077
           mkdir -p ~/.kube
