@@ -1,4 +1,4 @@
-# Needs Go. test, lint, demo and bench also need the programs that
+# Needs Go. test, lint, demo, sandbox and bench also need the programs that
 # test/bed/program.go lists: on PATH, or else micromamba to fetch them.
 
 PREFIX  ?= /usr/local
@@ -10,7 +10,7 @@ LDFLAGS  = -s -w -X github.com/tapguard/tapguard/internal/cli.version=$(VER
 # Static, as in the archives. tf also starts sooner without the C library.
 export CGO_ENABLED = 0
 
-.PHONY: build install dist demo quick test fuzz lint bench clean
+.PHONY: build install dist demo sandbox quick test fuzz lint bench clean
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/tf ./cmd/tf
@@ -25,6 +25,10 @@ dist:
 
 demo:
 	@go run ./test/demo
+
+# The demo's cluster with a shell on it, for docs/tutorial.md.
+sandbox:
+	@go run ./test/demo -sandbox
 
 # Every test that needs no engine or server.
 quick:

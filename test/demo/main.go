@@ -1,78 +1,68 @@
 // Command demo shows tf at work on a real Kubernetes API server. Run it through
 // make demo. It fails if any step does not go as it tells.
+//
+// With -sandbox, which make sandbox passes, it tells no story. It opens a shell on the
+// same cluster instead, in which to follow docs/tutorial.md.
 package main
 
 import (
 	"context"
+	"flag"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"syscall"
 
 	"golang.org/x/term"
-
-	"github.com/tapguard/tapguard/test/bed"
 )
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGPIPE)
-	err := demo(ctx, os.Stdout, term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == "")
-	stop()
-	if err != nil {
+	opensShell := flag.Bool("sandbox", false, "open a shell on the cluster, and tell no story")
+	flag.Parse()
+	if err := run(*opensShell); err != nil {
 		fmt.Fprintln(os.Stderr, "demo:", err)
 		os.Exit(1)
 	}
 }
 
-const rules = `resource "uds_package" {
-  name_match = ["app"]
-  append {
-    path  = "/vars"
-    key   = "name"
-    value = { name = "DOMAIN", value = "apps.example" }
-  }
-}
-`
-
-func demo(ctx context.Context, out io.Writer, colour bool) error {
-	fmt.Fprintln(out, "Building tf, and starting etcd and kube-apiserver on loopback.\nThe first run takes a few minutes.")
-	shell, err := bed.NewShell(ctx, bed.Mirror)
+func run(opensShell bool) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	defer stop()
+	colour := term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == ""
+	shell, err := startCluster(ctx, os.Stdout, colour)
 	if err != nil {
 		return err
 	}
 	defer shell.Close()
-	shell.Env = append(shell.Env, "TF_IN_AUTOMATION=1")
-	if !colour {
-		shell.Env = append(shell.Env, "TF_CLI_ARGS=-no-color", "NO_COLOR=1")
-	}
-	if !bed.RealProvider() {
-		fmt.Fprintln(out, "A stand-in plays the UDS provider. To use the real one, set TAPGUARD_TEST_PROVIDER to its binary.")
-	}
-	s := &stage{ctx: ctx, shell: shell, out: out, colour: colour}
-	s.do(s.setUp)
 
-	s.say("1. UDS CLI has deployed a bundle of six packages. One command turns it into a configuration.")
-	s.show(0, "tf guard adopt -bundle=estate/uds-bundle.yaml -config=estate/uds-config.yaml")
+	if opensShell {
+		return sandbox(ctx, shell, os.Stdin, os.Stdout)
+	}
+	return tell(&stage{ctx: ctx, shell: shell, out: os.Stdout, colour: colour})
+}
+
+func tell(s *stage) error {
+	s.say("1. The cluster runs the two packages of a UDS bundle. One command turns the bundle into a configuration.")
+	s.show(0, "tf guard adopt -bundle=uds-bundle.yaml -config=uds-config.yaml")
 	s.show(0, "tf init >/dev/null")
 	s.show(0, "tf apply -auto-approve | tail -n 1")
 
-	s.say("2. Upgrade core, and keep its logs for longer. The engine cannot say what that will do.")
-	s.show(0, "sed -i.old -e s/core-amd64-1.1.0/core-amd64-1.2.0/ -e s/90d/180d/ adopted.tf")
+	s.say("2. Upgrade the shop. OpenTofu cannot say what that will do to the cluster.")
+	s.show(0, "sed -i.old s/shop-amd64-1.0.0/shop-amd64-1.1.0/ adopted.tf")
 	s.show(0, "tofu plan | grep -e 'will be' -e ' version ' -e '^Plan:'")
 
-	s.say("3. tf can. The new version has lost a component, which would run on in no record.")
+	s.say("3. tf can. It names each object that changes, and the pods that restart.")
+	s.show(0, "tf apply -auto-approve | tail -n 1")
+
+	s.say("4. The next version of the shop has no volume any more. Helm would delete the one that holds the uploads.")
+	s.show(0, "sed -i.old s/shop-amd64-1.1.0/shop-amd64-2.0.0/ adopted.tf")
 	s.show(3, "tf apply -auto-approve >/dev/null")
 
-	s.say("4. Nothing has changed. Follow the hint, and the upgrade goes through.")
-	s.show(0, "helm uninstall scanner --namespace scanner")
+	s.say("5. Nothing has changed yet. Follow the hint, and the upgrade goes through with the volume kept.")
+	s.show(0, "kubectl annotate persistentvolumeclaim uploads --namespace shop --overwrite helm.sh/resource-policy=keep")
 	s.show(0, "tf apply -auto-approve | tail -n 1")
-	s.show(0, "helm get values logs --namespace logs | grep retention")
+	s.show(0, "kubectl get persistentvolumeclaims --namespace shop --output name")
 
-	s.say("5. Rules change a configuration without writing to it, and the preview shows what comes of them.")
-	s.do(func() error { return shell.Write(workDir, map[string]string{"tap.hcl": rules}) })
-	s.show(0, "cat tap.hcl")
-	s.show(0, "tf tap diff")
-	s.show(0, "tf guard check -show-values")
+	s.say("To try this yourself, run make sandbox and follow docs/tutorial.md.")
 	return s.err
 }

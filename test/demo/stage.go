@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 
 	"github.com/tapguard/tapguard/test/bed"
 )
@@ -36,22 +34,6 @@ func (s *stage) print(style, text string) {
 }
 
 func (s *stage) say(text string) { s.print("1;35", "# "+text) }
-
-// workDir is where the commands run, below the shell's directory.
-const workDir = "prod"
-
-// setUp gives the cluster what UDS CLI left of the bundle, and the directory the bundle and its packages.
-func (s *stage) setUp() error {
-	for _, name := range []string{"estate", "packages"} {
-		if err := os.CopyFS(filepath.Join(s.shell.Dir, workDir, name), os.DirFS(bed.Data(name))); err != nil {
-			return err
-		}
-	}
-	if err := bed.Link(filepath.Join(s.shell.Dir, "bin"), "helm"); err != nil {
-		return err
-	}
-	return s.shell.Cluster.Restore(s.ctx, bed.Data("estate", "deployed.json"))
-}
 
 // show prints a command and its output, and expects it to exit with code.
 func (s *stage) show(code int, command string) {

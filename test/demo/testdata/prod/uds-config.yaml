@@ -1,0 +1,4 @@
+variables:
+  shop:
+    domain: shop.example
+    db_password: not-a-real-password
