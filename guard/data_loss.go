@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -96,7 +97,8 @@ func uninstallLossHints(s forecast.Step, o *rollout.Object) []Hint {
 	case isAskedFor(s):
 		return []Hint{keep}
 	case p.Removes():
-		return []Hint{{Text: "undo the change that forces the replacement, which the plan marks"}, keep}
+		cause := cmp.Or(verdict.Few(p.ForcedBy), "what replace_triggered_by names")
+		return []Hint{{Text: "the change to " + cause + " forces a replacement, so undo that"}, keep}
 	}
 	return append(reimport(s.Package, "to make this change with nothing uninstalled"), keep)
 }

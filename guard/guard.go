@@ -75,10 +75,10 @@ func Judge(f *forecast.Forecast) verdict.Verdict {
 	v.Notes = append(v.Notes, noteOfDoubt(f)...)
 	for _, c := range checks {
 		for _, finding := range c.find(f) {
-			if !concernsJudged(f, finding) {
+			finding.Check = c.name
+			if !concernsJudged(f, finding) || isExplained(finding, v.Findings) {
 				continue
 			}
-			finding.Check = c.name
 			finding = enforce(f.Policy, doubt(f, finding))
 			if c.waivable {
 				finding = waive(f, finding)
@@ -97,6 +97,15 @@ func concernsJudged(f *forecast.Forecast, finding verdict.Finding) bool {
 	c := f.InFlight
 	return c == nil || finding.Address == "" || finding.Partner == c.Address ||
 		finding.Address == c.Address && finding.Deposed == c.Deposed
+}
+
+// isExplained reports whether a finding only repeats, object by object, a refusal of two packages that overlap.
+// Its hint would have the user take objects from the other package.
+func isExplained(finding verdict.Finding, earlier []verdict.Finding) bool {
+	return finding.Check == "object-conflict" && slices.ContainsFunc(earlier, func(cause verdict.Finding) bool {
+		overlaps := cause.Check == "shared-release" || cause.Check == "duplicate-identity"
+		return overlaps && cause.Severity == Block && (cause.Address == finding.Address || cause.Partner == finding.Address)
+	})
 }
 
 // Describe says in one sentence what the named check finds. It is empty if there is no such check.

@@ -22,7 +22,7 @@ func packageMissing(f *forecast.Forecast) []verdict.Finding {
 		finding := about(p, blockIf(f.Refreshed || !f.SourceKnownLater(p)),
 			fmt.Sprintf("%s would update package %q, which is not in the cluster", p.Label(), p.ID()),
 			"The provider would install it afresh. Either it was removed since the last refresh, or this is another cluster.",
-			Hint{Text: "check the kube context, then plan again without -refresh=false, so that the plan shows a create"})
+			Hint{Text: "check the kube context, then plan again with a full refresh, so that the plan shows a create"})
 		if p.Source.Package != nil {
 			finding.Effects = []Effect{recordEffect(p.ID(), nothing, sourceVersion(p))}
 		}
@@ -39,5 +39,5 @@ func deletesNothing(f *forecast.Forecast, p *forecast.Package) verdict.Finding {
 	return about(p, Block,
 		fmt.Sprintf("%s would delete package %q, which is not in the cluster", p.Label(), p.ID()),
 		outcome+" Either the package was removed since the last refresh, or this is another cluster.",
-		Hint{Text: "check the kube context, then plan again without -refresh=false, which drops the package from state"})
+		Hint{Text: "check the kube context, then plan again with a full refresh, which drops the package from state"})
 }

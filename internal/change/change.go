@@ -72,6 +72,7 @@ type Package struct {
 	LeftOut   bool // the plan neither refreshes nor changes it, as under -target
 	// Requested says that a replacement was asked for, by -replace or a taint. Otherwise the configuration forces it.
 	Requested bool
+	ForcedBy  []string // the arguments whose change forces a replacement
 	// AfterDelete says that this create is the rest of a replacement, whose delete has been made.
 	AfterDelete bool
 	StateOnly   bool // the provider is called for an update that deploys nothing, such as one of timeouts

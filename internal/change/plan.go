@@ -2,6 +2,7 @@ package change
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -119,6 +120,11 @@ func fromChanges(changes []*tfjson.ResourceChange) []Package {
 			Requested: rc.ActionReason == tfjson.ActionReasonReplaceByRequest || rc.ActionReason == tfjson.ActionReasonReplaceBecauseTainted,
 			Before:    before.Arguments(),
 			After:     after.Arguments(),
+		}
+		for _, path := range rc.Change.ReplacePaths {
+			if steps, _ := path.([]any); len(steps) > 0 {
+				p.ForcedBy = append(p.ForcedBy, fmt.Sprint(steps[0]))
+			}
 		}
 		p.Fate = fateOf(rc.Change.Actions, before, after)
 		p.StateOnly = p.Fate == Kept && rc.Change.Actions.Update()

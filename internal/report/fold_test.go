@@ -13,7 +13,9 @@ import (
 // platformUpgrade has 45 releases, in which little but version labels changes.
 func platformUpgrade() Report {
 	label := verdict.FieldChange{Path: `metadata.labels["helm.sh/chart"]`, Action: verdict.FieldChanged, IsVersionLabel: true}
-	changed := func(path string) verdict.FieldChange { return verdict.FieldChange{Path: path, Action: verdict.FieldChanged} }
+	changed := func(path string) verdict.FieldChange {
+		return verdict.FieldChange{Path: path, Action: verdict.FieldChanged}
+	}
 	p := verdict.Preview{Address: "uds_package.core", Action: "update", Package: "core", From: "1.9.0", To: "1.10.0"}
 	for i := range 45 {
 		name := fmt.Sprint("app", i)
@@ -41,6 +43,7 @@ func TestWhatIsRareStaysInSight(t *testing.T) {
   update    45 CustomResourceDefinitions    schema
   update    ConfigMap ns/logs               data.days
   update    45 NetworkPolicies              spec.egress
+  upgrade   45 releases
   and 45 objects whose version labels alone change
 
 `

@@ -31,7 +31,7 @@ func releaseName(c verdict.ReleaseChange) string {
 	return fmt.Sprintf("manifest %s/%s", namespace, c.Manifest)
 }
 
-// releaseRows returns a row for each release of which the objects' rows do not say all.
+// releaseRows returns the rows of a package's releases, with those first whose values change.
 func (r Report) releaseRows(releases []verdict.ReleaseChange) []row {
 	var withValues, plain []row
 	for _, c := range releases {
@@ -39,10 +39,9 @@ func (r Report) releaseRows(releases []verdict.ReleaseChange) []row {
 		if shown.lost {
 			shown.section = ofLostReleases
 		}
-		switch {
-		case len(shown.under) > 0:
+		if len(shown.under) > 0 {
 			withValues = append(withValues, shown)
-		case c.Action != verdict.Upgrade || shown.detail != "":
+		} else {
 			plain = append(plain, shown)
 		}
 	}
@@ -90,7 +89,8 @@ func foldReleases(rows []row) []row {
 		first := rows[0]
 		isAlike := func(r row) bool { return r.verb == first.verb && r.detail == first.detail }
 		alike := indexesWhere(rows, isAlike)
-		if len(alike) > mostReleases && !first.lost || len(alike) > 1 && (first.detail == noObjectChanges || first.detail == noValueChanges) {
+		isRoutine := first.verb == string(verdict.Upgrade) && slices.Contains([]string{"", noObjectChanges, noValueChanges}, first.detail)
+		if len(alike) > mostReleases && !first.lost || len(alike) > 1 && isRoutine {
 			first.subject = plural(len(alike), "release")
 			rows = slices.DeleteFunc(rows, isAlike)
 		} else {
