@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"slices"
 	"time"
@@ -67,7 +68,10 @@ func (i installation) run(ctx context.Context) error {
 	if lookupErr != nil {
 		return err // there is nothing to go back to
 	}
-	return errors.Join(err, i.rollBack(helm, deployed.(*release.Release)))
+	if rollbackErr := i.rollBack(helm, deployed.(*release.Release)); rollbackErr != nil {
+		return fmt.Errorf("%w, and unable to rollback: %w", err, rollbackErr)
+	}
+	return err
 }
 
 // forcesOver reports whether conflicts are forced in a change of this revision. Helm refuses that client-side.

@@ -107,7 +107,7 @@ func (p *postRenderer) makeNamespaces() error {
 			continue
 		}
 		namespace := kube.New("Namespace", "", name)
-		namespace.Metadata.Labels = map[string]string{}
+		namespace.Metadata.Labels = map[string]string{"zarf.dev/agent": "mutate"}
 		maps.Copy(namespace.Metadata.Labels, labels)
 		namespace.Metadata.Labels["app.kubernetes.io/managed-by"] = "zarf"
 		err = errors.Join(err, p.client.Apply(p.ctx, namespace))
