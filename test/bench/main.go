@@ -58,6 +58,12 @@ var rows = []row{
 	{"zst", "a 2 GB `.tar.zst`", "`zstd -dc`", bigZst},
 	{"zst-again", "the same, unchanged since the last run", "a 2 MB one", bigZstAgain},
 	{"tar", "a 2 GB `.tar`", "a 2 MB one", bigTar},
+
+	{"objects-small", "previewing a chart of 5 objects", "helm-diff", againstHelmDiff(5)},
+	{"objects-medium", "the same with 25 objects", "helm-diff", againstHelmDiff(25)},
+	{"objects-large", "the same with 100 objects", "helm-diff", againstHelmDiff(100)},
+	{"objects-10x", "the same with 1,000 objects", "100 objects", tenTimesTheObjects},
+	{"objects-distant", "checking 400 changed objects, with the dry run, on a cluster 50 ms away", "the same on loopback", distantCluster},
 }
 
 // A bench is the shell that all rows share, and the row being prepared.
@@ -116,7 +122,7 @@ func run(ctx context.Context, selected []string, budget time.Duration) error {
 		}
 		b := &bench{Shell: shell, ctx: ctx, dir: r.name, budget: budget}
 		c, err := r.prepare(b)
-		if errors.Is(err, errNoTAP) && len(selected) == 0 {
+		if errors.Is(err, errNoPeer) && len(selected) == 0 {
 			fmt.Fprintf(os.Stderr, "bench: %s is left out: %v\n", r.name, err)
 			continue
 		}

@@ -21,6 +21,7 @@ type contest struct {
 	count             func() (int, error)        // if set, reads a counter of requests
 	check             func(sample) (note string) // if set, remarks on the last run of the subject
 	close             func()                     // if set, ends what the row has started
+	compareMemory     bool                       // also report the ratio of the two commands' peak memory
 }
 
 // A command runs in a directory below the row's. Its words are split at spaces.
@@ -54,20 +55,24 @@ func (b *bench) compare(c contest) (string, error) {
 			}
 		}
 	}
-	return summarize(samples[0], samples[1], c.check), nil
+	return summarize(samples[0], samples[1], c), nil
 }
 
-func summarize(subject, baseline []sample, check func(sample) string) string {
+func summarize(subject, baseline []sample, c contest) string {
 	var ours, theirs, ratios []float64
-	var memory int64
+	var memory, theirMemory int64
 	for i, s := range subject {
 		ours, theirs = append(ours, s.Seconds), append(theirs, baseline[i].Seconds)
 		ratios = append(ratios, s.Seconds/baseline[i].Seconds)
 		memory = max(memory, s.Memory)
+		theirMemory = max(theirMemory, baseline[i].Memory)
 	}
 	also := fmt.Sprintf("%d pairs", len(subject))
-	if check != nil {
-		also += ", " + check(subject[len(subject)-1])
+	if c.check != nil {
+		also += ", " + c.check(subject[len(subject)-1])
+	}
+	if c.compareMemory {
+		also += fmt.Sprintf(", %.1f× the memory", float64(memory)/float64(theirMemory))
 	}
 	a, b := quantile(ours, 0.5), quantile(theirs, 0.5)
 	return fmt.Sprintf("%.0f ms | %.0f ms | %.2f× (%.2f–%.2f) | %d MB | %s",

@@ -12,7 +12,10 @@ import (
 
 // Each row here takes one of tf's, and has another tool do that work against the same baseline.
 
-var errNoTAP = errors.New("set TAPGUARD_TEST_TAP to the absolute path of a build of TAP")
+// errNoPeer leaves a row out, unless the row was asked for by name.
+var errNoPeer = errors.New("the other tool is missing")
+
+var errNoTAP = fmt.Errorf("%w: set TAPGUARD_TEST_TAP to the absolute path of a build of TAP", errNoPeer)
 
 // tap returns the words that start TAP. It would take a terraform on PATH before tofu.
 func (b *bench) tap() (string, error) {

@@ -1,0 +1,2 @@
+apps: ###ZARF_VAR_APPS###
+tag: "###ZARF_VAR_TAG###"
