@@ -2,6 +2,7 @@ package guard
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/tapguard/tapguard/internal/forecast"
 	"github.com/tapguard/tapguard/internal/manifest"
@@ -43,8 +44,11 @@ func staleness(s forecast.Step, o *rollout.Object) string {
 	for i, field := range o.Fields {
 		paths[i] = field.Path
 	}
-	return "the chart's differs at " + fieldPaths(s, o, paths[:min(len(paths), 3)])
+	return "the chart's differs at " + briefly.Replace(fieldPaths(s, o, paths[:min(len(paths), 3)]))
 }
+
+// briefly shortens a path into a CRD's schema, so that it reads like the path of the field that it describes.
+var briefly = strings.NewReplacer(".schema.openAPIV3Schema", ".schema", ".properties.", ".")
 
 // isAppliedElsewhere reports whether some release of the change applies a CRD. Packages often have a chart for just that.
 func isAppliedElsewhere(f *forecast.Forecast, key manifest.Key) bool {

@@ -25,7 +25,13 @@ func (f *Forecast) findUnbrought(p *Package, o *Outcome) {
 	}
 	brought := sync.OnceValue(func() map[string]bool { return f.imagesFor(p, o) })
 	for _, object := range o.Deployment.Objects {
+		seen := map[string]bool{}
 		for path, image := range object.New.ImageFields() {
+			if seen[image] {
+				continue
+			}
+			seen[image] = true
+
 			// Istio's injector puts the real image in the place of "auto".
 			isSettled := image == "auto" || object.IsGenerated(path) || strings.Contains(image, values.Blank)
 			if !isSettled && !strings.HasPrefix(image, f.Zarf.Registry+"/") && !brought()[f.inRegistry(image)] && f.agentRedirects(object) {

@@ -25,7 +25,7 @@ type preparations struct {
 func (f *Forecast) preparations(source fact.Source, id fact.ID, job values.Job, p *Package, zarf fact.ZarfState) *preparations {
 	all := &preparations{source: source, id: id, claims: ClaimsOf(job.Components, id), agent: zarf.Agent, unknown: job.HasUnknown()}
 	all.prepared = map[secret.Variation]func() []values.Prepared{}
-	for _, variation := range []secret.Variation{secret.Unvaried, secret.Texts, secret.Switches} {
+	for _, variation := range []secret.Variation{secret.Unvaried, secret.Texts, secret.Switches, secret.Omitted} {
 		all.prepared[variation] = sync.OnceValue(func() []values.Prepared {
 			if problem := whyNoFiles(source); problem != "" {
 				return slices.Repeat([]values.Prepared{{Problem: problem}}, len(all.claims))

@@ -30,6 +30,7 @@ func (f *Forecast) traceSecrets(p *Package, o *Outcome) {
 	if gap.Kind != rollout.NoGap {
 		return
 	}
+	last.Revision = o.Live.Revision // some charts give an install other fields than an upgrade
 	if objects, rendered := step.Try(last.RenderJob, secret.Unvaried); rendered {
 		o.Screen.then = o.trace(p.last, last, objects, slices.Collect(maps.Keys(last.Markers)))
 	}
@@ -47,18 +48,19 @@ func (o *Outcome) trace(from *preparations, job rollout.Job, objects []manifest.
 	if !step.IsInstall() {
 		live = o.Live
 	}
-	varied := func(variation secret.Variation) []manifest.Object {
+	varied := func(variation secret.Variation) ([]manifest.Object, bool) {
 		other, _, gap := from.job(o.Release, variation, live)
 		if gap.Kind != rollout.NoGap {
-			return nil
+			return nil, false
 		}
-		if sameInputs(job.RenderJob, other.RenderJob, markers) && !(step.ReadsData() && variation == secret.Texts) {
-			return objects
+		variesData := step.ReadsData() && variation != secret.Switches
+		if !variesData && sameInputs(job.RenderJob, other.RenderJob, markers) {
+			return objects, true
 		}
-		others, _ := step.Try(other.RenderJob, variation)
-		return others
+		other.Revision = job.Revision
+		return step.Try(other.RenderJob, variation)
 	}
-	return secret.NewTrace(objects, varied(secret.Texts), varied(secret.Switches), step.KeyOf)
+	return secret.NewTrace(objects, varied, step.KeyOf)
 }
 
 func sameInputs(a, b fact.RenderJob, markers []string) bool {
@@ -87,6 +89,10 @@ func (o *Outcome) findValuesInSecrets() {
 	})
 	o.Screen.inSecrets = culprits(suspects, func(group []values.Difference) bool {
 		objects, ok := o.tryValues(group, varied)
+		if !ok {
+			// The chart parses one of them, such as a version. Its old value will do as another one.
+			objects, ok = o.tryValues(group, func(d values.Difference) any { return d.Before.AsHelmStores() })
+		}
 		return !ok || slices.ContainsFunc(objects, func(object manifest.Object) bool {
 			actual, isSecret := data[step.KeyOf(object)]
 			return isSecret && !maps.Equal(actual, object.SecretData())

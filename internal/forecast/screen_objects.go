@@ -95,6 +95,10 @@ func (s Screen) Image(o *rollout.Object, path manifest.Path) verdict.ImageChange
 
 // looksSecret reports whether any part of a field is a Secret's data, or is under the floor.
 func (s Screen) looksSecret(o *rollout.Object, path manifest.Path, value any) bool {
+	// A role's rules are about Secrets and tokens, and hold none.
+	if o.Key.Kind.Group == manifest.RBAC && path.Last() == "rules" && len(path) == 1 {
+		return s.secrets.Distinctive().In(manifest.JSON(value))
+	}
 	for at, leaf := range manifest.Leaves(path, value) {
 		name := at.Last()
 		if n := len(at); n > 1 && name == "value" {

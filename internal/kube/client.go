@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/tapguard/tapguard/internal/zarf"
@@ -22,6 +23,10 @@ import (
 
 // parallel is how many requests are under way at once. Without HTTP/2, client-go keeps 25 connections open.
 const parallel = 24
+
+// bytesPerSlot makes a large request count as several. The API server needs seconds for
+// a large CRD, and would answer none of them in time if it were given all at once.
+const bytesPerSlot = 64 << 10
 
 // errUnexpected is for a success with the wrong body, such as a proxy's login page.
 var errUnexpected = errors.New("the API server gave an answer that is not what was asked for")
@@ -37,13 +42,13 @@ type Server interface {
 // Once a request has got no answer, all later ones fail with it. So make a new Client for each verdict.
 type Client struct {
 	server Server
-	slots  chan struct{}
+	slots  *semaphore.Weighted
 	outage atomic.Pointer[error]
 }
 
 // New returns a client. It contacts nothing.
 func New(server Server) *Client {
-	return &Client{server: server, slots: make(chan struct{}, parallel)}
+	return &Client{server: server, slots: semaphore.NewWeighted(parallel)}
 }
 
 // send is the only way to the server.
@@ -56,8 +61,9 @@ func (c *Client) send(ctx context.Context, r zarf.Request) (zarf.Response, error
 	}
 	r.Definite = isDefinite
 
-	c.slots <- struct{}{}
-	defer func() { <-c.slots }()
+	slots := int64(min(1+len(r.Body)/bytesPerSlot, parallel/2))
+	_ = c.slots.Acquire(context.WithoutCancel(ctx), slots) // it fails only if its context ends
+	defer c.slots.Release(slots)
 	if outage := c.outage.Load(); outage != nil {
 		return zarf.Response{}, *outage
 	}

@@ -66,6 +66,9 @@ var (
 	Volume     = Kind{"", "PersistentVolume"}
 )
 
+// RBAC is the group of roles and their bindings.
+const RBAC = "rbac.authorization.k8s.io"
+
 // KindOf returns the kind of the objects that have this apiVersion and kind.
 func KindOf(apiVersion, name string) Kind {
 	group, _, hasGroup := strings.Cut(apiVersion, "/")

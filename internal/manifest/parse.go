@@ -12,10 +12,22 @@ import (
 // ErrSyntax is worded to follow a file's name. The parser's own errors quote the text, which can hold secrets.
 var ErrSyntax = errors.New("is not valid YAML")
 
-var separator = regexp.MustCompile(`(?m)^---[ \t]*(#.*)?\r?(\n|\z)`)
+var separator = regexp.MustCompile(`^---[ \t]*(#.*)?\r?\n?$`)
 
 // Documents splits a YAML stream as Helm does, at each line that starts with three dashes.
-func Documents(text string) []string { return separator.Split(text, -1) }
+func Documents(text string) []string {
+	var documents []string
+	start, end := 0, 0
+	for line := range strings.Lines(text) {
+		// The expression is too slow to be run over megabytes of CRDs.
+		if strings.HasPrefix(line, "---") && separator.MatchString(line) {
+			documents = append(documents, text[start:end])
+			start = end + len(line)
+		}
+		end += len(line)
+	}
+	return append(documents, text[start:])
+}
 
 // Parse returns the objects of a manifest. It leaves out empty documents, and gives a list's items in place of the list.
 func Parse(text string) ([]Object, error) {

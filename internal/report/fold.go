@@ -72,18 +72,43 @@ func indexesWhere(rows []row, wanted func(row) bool) []int {
 // merged replaces some rows of one section and verb with a row that counts their objects. It goes at the end of the section.
 func merged(rows []row, indexes []int, detail string) []row {
 	all := rows[indexes[0]]
-	all.kinds, all.detail = nil, detail
+	all.kinds, all.names, all.detail = nil, nil, detail
 	var kept []row
 	for i, r := range rows {
 		if _, isMerged := slices.BinarySearch(indexes, i); isMerged {
 			all.kinds = append(all.kinds, r.kinds...)
+			all.names = append(all.names, r.names...)
 		} else {
 			kept = append(kept, r)
 		}
 	}
 	all.subject = countKinds(all.kinds)
+	// A count alone does not tell an operator whether the ingress goes down.
+	if all.section <= ofRestarts {
+		all.under = listNames(all.names)
+	}
 	end, _ := slices.BinarySearchFunc(kept, all.section+1, func(r row, s section) int { return cmp.Compare(r.section, s) })
 	return slices.Insert(kept, end, all)
+}
+
+// listNames returns the names in a few lines, and counts those that do not fit.
+func listNames(names []string) []string {
+	const width, mostLines = 100, 3
+	lines := []string{names[0]}
+	for i, name := range names[1:] {
+		last := len(lines) - 1
+		switch {
+		case len(lines[last])+len(name) <= width:
+			lines[last] += ", " + name
+		case len(lines) < mostLines:
+			lines[last] += ","
+			lines = append(lines, name)
+		default:
+			lines[last] += fmt.Sprintf(" and %d more", len(names)-1-i)
+			return lines
+		}
+	}
+	return lines
 }
 
 // countKinds returns a text such as "36 CustomResourceDefinitions, 4 NetworkPolicies".

@@ -21,6 +21,7 @@ type row struct {
 
 	section section
 	kinds   []string // of each object that it stands for
+	names   []string // of the same objects
 }
 
 // previewsByLoss returns the previews with those first that lose data, and then those that lose anything else.

@@ -72,8 +72,8 @@ func onlyVersionLabels(o verdict.ObjectChange) bool {
 
 func (r Report) objectRow(o verdict.ObjectChange) row {
 	shown := row{
-		verb: verbOf(o), subject: objectName(o), detail: objectDetail(o),
-		section: sectionOf(o), kinds: []string{o.Kind}, lost: o.Action == verdict.Delete || o.HoldsData,
+		verb: verbOf(o), subject: o.Kind + " " + objectName(o), detail: objectDetail(o),
+		section: sectionOf(o), kinds: []string{o.Kind}, names: []string{objectName(o)}, lost: o.Action == verdict.Delete || o.HoldsData,
 	}
 	if r.ShowValues && len(o.Fields) > 0 {
 		shown.detail = ""
@@ -96,9 +96,9 @@ func verbOf(o verdict.ObjectChange) string {
 
 func objectName(o verdict.ObjectChange) string {
 	if o.Namespace == "" {
-		return o.Kind + " " + o.Name
+		return o.Name
 	}
-	return o.Kind + " " + o.Namespace + "/" + o.Name
+	return o.Namespace + "/" + o.Name
 }
 
 func sectionOf(o verdict.ObjectChange) section {
@@ -117,7 +117,7 @@ func sectionOf(o verdict.ObjectChange) section {
 		return ofImages
 	case o.Kind == manifest.CRD.Name:
 		return ofDefinitions
-	case o.Group == "rbac.authorization.k8s.io":
+	case o.Group == manifest.RBAC:
 		return ofPermissions
 	case o.Action == verdict.Create:
 		return ofCreates

@@ -53,7 +53,19 @@ func (o *Object) canDryRun() bool {
 	last := o.Step.lastHandled(o.Key)
 	changedEarlier := last != nil && last.Changes() && o.Found != nil
 	hasUnknown := usesBlank(o.Step.Job.RenderJob, o.Step.Rendering) && hasBlank(o.New)
-	return !changedEarlier && !hasUnknown && serves(o.Step.player.api, o.New)
+	return !changedEarlier && !hasUnknown && serves(o.Step.player.api, o.New) && !o.isSettledCRD()
+}
+
+// isSettledCRD reports whether the object is a CRD that the cluster already has as the release wants it.
+// Applying it changes nothing, and the server can take seconds to find that out.
+func (o *Object) isSettledCRD() bool {
+	if o.Key.Kind != manifest.CRD || o.Action != "" || o.Today == nil {
+		return false
+	}
+	conversion := manifest.PathOf("spec", "conversion") // specDifferences passes over its webhook
+	return len(specDifferences(o.Today, o.New)) == 0 &&
+		manifest.Covers(o.Today["metadata"], o.New["metadata"]) &&
+		manifest.Covers(o.Today.Get(conversion), o.New.Get(conversion))
 }
 
 func (o *Object) dryRun() fact.DryRun {

@@ -150,7 +150,7 @@ func bearsOnAdmission(kind manifest.Kind) bool {
 	case "ResourceQuota", "LimitRange", "ServiceAccount", "PriorityClass", "RuntimeClass", "StorageClass", "IngressClass":
 		return true
 	}
-	return kind.IsCustom() || kind.Group == "admissionregistration.k8s.io" || kind.Group == "rbac.authorization.k8s.io"
+	return kind.IsCustom() || kind.Group == "admissionregistration.k8s.io" || kind.Group == manifest.RBAC
 }
 
 // Follows reports whether the step is made after another.

@@ -85,7 +85,7 @@ func (l *lookout) lookUp(ref fact.Ref) fact.Found {
 	for i, o := range objects {
 		objects[i] = l.variation.Object(o)
 	}
-	return fact.Found{Objects: objects}
+	return fact.Found{Objects: slices.DeleteFunc(objects, func(o manifest.Object) bool { return o == nil })}
 }
 
 // overlaid returns the objects that a ref names once the earlier steps are made, in the API server's order.

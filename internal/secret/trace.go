@@ -27,10 +27,19 @@ type traced struct {
 	// These are nil where a variation lacks the object, or could not be rendered.
 	texts, switches manifest.Object
 	renamed         bool
+	// omitted is the object without any secret. It is set only if another variation could not be rendered.
+	omitted manifest.Object
 }
 
-// NewTrace takes the objects as they are, and under each variation. keyOf names an object.
-func NewTrace(actual, texts, switches []manifest.Object, keyOf func(manifest.Object) manifest.Key) Trace {
+// NewTrace takes the objects as they are. varied renders them under a variation, and reports false if it cannot. keyOf names an object.
+func NewTrace(actual []manifest.Object, varied func(Variation) ([]manifest.Object, bool), keyOf func(manifest.Object) manifest.Key) Trace {
+	texts, hasTexts := varied(Texts)
+	switches, hasSwitches := varied(Switches)
+	var omitted []manifest.Object
+	if !hasTexts || !hasSwitches {
+		omitted, _ = varied(Omitted)
+	}
+
 	byKey := func(objects []manifest.Object) map[manifest.Key]manifest.Object {
 		index := make(map[manifest.Key]manifest.Object, len(objects))
 		for _, o := range objects {
@@ -38,7 +47,7 @@ func NewTrace(actual, texts, switches []manifest.Object, keyOf func(manifest.Obj
 		}
 		return index
 	}
-	inActual, inTexts, inSwitches := byKey(actual), byKey(texts), byKey(switches)
+	inActual, inTexts, inSwitches, inOmitted := byKey(actual), byKey(texts), byKey(switches), byKey(omitted)
 
 	// An object whose name holds a secret has another name in the variation, and the same place among those of its kind.
 	renamed := map[manifest.Kind][]manifest.Object{}
@@ -50,7 +59,7 @@ func NewTrace(actual, texts, switches []manifest.Object, keyOf func(manifest.Obj
 	t := Trace{objects: map[manifest.Key]traced{}}
 	for _, o := range actual {
 		key := keyOf(o)
-		entry := traced{actual: o, texts: inTexts[key], switches: inSwitches[key]}
+		entry := traced{actual: o, texts: inTexts[key], switches: inSwitches[key], omitted: inOmitted[key]}
 		if others := renamed[key.Kind]; entry.texts == nil && len(others) > 0 {
 			entry.texts, entry.renamed = others[0], true
 			renamed[key.Kind] = others[1:]
@@ -105,5 +114,11 @@ func (t Trace) OfValue(key manifest.Key, path manifest.Path, value any) Origin {
 	if !manifest.Equal(o.actual.Get(path), value) {
 		return Untraced
 	}
-	return originOf(manifest.Equal(o.texts.Get(path), value) && manifest.Equal(o.switches.Get(path), value))
+	staysIn := func(varied manifest.Object) bool {
+		if varied == nil {
+			varied = o.omitted
+		}
+		return manifest.Equal(varied.Get(path), value)
+	}
+	return originOf(staysIn(o.texts) && staysIn(o.switches))
 }

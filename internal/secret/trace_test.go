@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,7 +23,9 @@ func chart(password string, on bool) []manifest.Object {
 func TestATraceGoesByOriginAndNotByText(t *testing.T) {
 	const password = "postgres"
 	objects := chart(password, true)
-	trace := NewTrace(objects, chart(Texts.Text(password), true), chart(password, false), manifest.Object.Key)
+	trace := NewTrace(objects, func(v Variation) ([]manifest.Object, bool) {
+		return chart(v.Text(password), v.Text("true") == "true"), true
+	}, manifest.Object.Key)
 	settings := objects[0].Key()
 
 	for key, want := range map[string]Origin{"replicas": Public, "engine": Public, "loud": Sensitive, "feature": Sensitive} {
@@ -41,6 +44,34 @@ func TestATraceGoesByOriginAndNotByText(t *testing.T) {
 	derived, namespace := trace.OfName(objects[1].Key())
 	if plain != Public || derived != Sensitive || namespace != Public {
 		t.Errorf("the names are %v and %v, in a namespace that is %v", plain, derived, namespace)
+	}
+}
+
+func TestAChartThatRefusesAVariationIsTracedWithoutItsSecrets(t *testing.T) {
+	const password = "postgres"
+	objects := chart(password, true)
+	for _, test := range []struct {
+		refused  []Variation
+		replicas Origin
+	}{
+		{[]Variation{Texts}, Public},
+		{[]Variation{Switches}, Public},
+		{[]Variation{Texts, Switches}, Public},
+		{[]Variation{Texts, Omitted}, Sensitive},
+	} {
+		trace := NewTrace(objects, func(v Variation) ([]manifest.Object, bool) {
+			if slices.Contains(test.refused, v) {
+				return nil, false
+			}
+			return chart(v.Text(password), v.Text("true") == "true"), true
+		}, manifest.Object.Key)
+
+		for key, want := range map[string]Origin{"replicas": test.replicas, "loud": Sensitive, "feature": Sensitive} {
+			path := manifest.PathOf("data", key)
+			if got := trace.OfValue(objects[0].Key(), path, objects[0].Get(path)); got != want {
+				t.Errorf("without variations %v, %s is %v", test.refused, key, got)
+			}
+		}
 	}
 }
 

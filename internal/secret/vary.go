@@ -16,12 +16,17 @@ const (
 	Unvaried Variation = iota
 	Texts              // each letter and digit is replaced with another, which keeps a text's shape
 	Switches           // true becomes false, and false becomes true
+	// Omitted leaves every secret out. It is the fallback for a chart that refuses another variation,
+	// as one does that parses a secret or allows only certain values.
+	Omitted
 )
 
 // Text returns the variation of a text. An empty text holds no secret, and stays empty.
 func (v Variation) Text(text string) string {
 	isSwitch := text == "true" || text == "false"
 	switch {
+	case v == Omitted:
+		return ""
 	case v == Switches && isSwitch:
 		return strconv.FormatBool(text == "false")
 	case v != Texts || isSwitch || text == "":
@@ -55,6 +60,9 @@ func next(c rune) rune {
 
 // Value returns the variation of a decoded JSON value. It varies the keys for which isSecretKey holds.
 func (v Variation) Value(value any, isSecretKey func(string) bool) any {
+	if v == Omitted {
+		return nil
+	}
 	switch value := value.(type) {
 	case string:
 		return v.Text(value)
@@ -94,9 +102,11 @@ func nextNumber(value any) any {
 	return value
 }
 
-// Object returns a Secret or a ConfigMap with its data varied. It returns any other object as it is.
+// Object returns a Secret or a ConfigMap with its data varied, or nil if it is omitted. It returns any other object as it is.
 func (v Variation) Object(o manifest.Object) manifest.Object {
 	switch {
+	case v == Omitted && (o.Kind() == manifest.Secret || o.Kind() == manifest.ConfigMap):
+		return nil
 	case v != Texts:
 		return o
 	case o.Kind() == manifest.ConfigMap:

@@ -174,6 +174,9 @@ func (t *Tree) varied(a Assumptions) *Tree {
 	}
 	varied.Fields = make(map[string]*Tree, len(t.Fields))
 	for key, field := range t.Fields {
+		if a.Variation == secret.Omitted && field.Secret {
+			continue
+		}
 		if t.Secret && a.IsSecretKey(key) {
 			key = a.Variation.Text(key)
 		}
