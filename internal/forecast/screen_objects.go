@@ -38,7 +38,12 @@ func (s Screen) name(text string, now, then secret.Origin) string {
 func (s Screen) FieldPath(o *rollout.Object, path manifest.Path) string {
 	shown := slices.Clone(path)
 	for i, step := range path {
-		shown[i].Name = s.name(step.Name, s.now.OfKey(o.Key, path[:i+1]), s.then.OfKey(o.Key, path[:i+1]))
+		now, then := s.now.OfKey(o.Key, path[:i+1]), s.then.OfKey(o.Key, path[:i+1])
+		// After an import the old secrets are unknown. A key that gives way to a secret one may well be such a secret.
+		if then == secret.Untraced && s.now.HasSecretKey(o.Key, path[:i]) {
+			then = secret.Sensitive
+		}
+		shown[i].Name = s.name(step.Name, now, then)
 	}
 	return shown.String()
 }

@@ -154,14 +154,15 @@ func (c *Context) judgeInSession(flags engine.Flags, prepare func(*session) (che
 	return result.Report, err
 }
 
-// judgeJSON needs no engine. The JSON carries no stamp, so the checks that compare
+// judgeJSON works without an engine. The JSON carries no stamp, so the checks that compare
 // with one have nothing to do. The configuration only places findings and resolves
 // settings here, so rules that cannot apply are left for the plan's job to report.
 func (c *Context) judgeJSON(document check.Document) (report.Report, error) {
 	var result check.Result
 	plan, err := check.DecodePlan(document.Bytes)
 	if err == nil {
-		result, err = c.newVerifier("").Plan(context.Background(), check.Request{Plan: plan, Versions: document.Versions})
+		request := check.Request{Plan: plan, Versions: document.Versions, Provider: c.installedProviderRow()}
+		result, err = c.newVerifier("").Plan(context.Background(), request)
 	}
 	if err != nil {
 		return report.Report{}, fmt.Errorf("%s: %w", document.Name, err)

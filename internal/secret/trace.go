@@ -99,13 +99,18 @@ func (t Trace) OfKey(key manifest.Key, path manifest.Path) Origin {
 		return Public
 	}
 	// A key that holds a secret has been replaced by another. One that is merely gone depended on a condition.
-	parent := path[:len(path)-1]
-	actual, _ := manifest.Steps(o.actual.Get(parent))
-	varied, _ := manifest.Steps(o.texts.Get(parent))
-	if slices.ContainsFunc(varied, func(step manifest.Step) bool { return !slices.Contains(actual, step) }) {
+	if t.HasSecretKey(key, path[:len(path)-1]) {
 		return Sensitive
 	}
 	return Untraced
+}
+
+// HasSecretKey reports whether a secret goes into one of the keys of the map at a path.
+func (t Trace) HasSecretKey(key manifest.Key, path manifest.Path) bool {
+	o := t.objects[key]
+	actual, _ := manifest.Steps(o.actual.Get(path))
+	varied, _ := manifest.Steps(o.texts.Get(path))
+	return slices.ContainsFunc(varied, func(step manifest.Step) bool { return !slices.Contains(actual, step) })
 }
 
 // OfValue returns the origin of a field's value. That is Untraced if the traced object has another value there.

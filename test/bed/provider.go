@@ -1,6 +1,7 @@
 package bed
 
 import (
+	"debug/buildinfo"
 	"fmt"
 	"os"
 	"os/exec"
@@ -54,6 +55,36 @@ func MirrorBinary(dir string) (string, error) {
 	return mirror(dir, func(path string) error { return os.Symlink(provider, path) })
 }
 
+// MirrorLauncher is MirrorWithZarf for the provider's own version of Zarf. tf then
+// knows which provider it has, and the engines are still spared the hashing.
+func MirrorLauncher(dir string) (string, error) {
+	version, err := ProviderZarf()
+	if err != nil {
+		return "", err
+	}
+	return MirrorWithZarf(dir, version)
+}
+
+// ProviderZarf returns the version of Zarf that Provider was built with.
+func ProviderZarf() (string, error) {
+	provider, err := Provider()
+	if err != nil {
+		return "", err
+	}
+	info, err := buildinfo.ReadFile(provider)
+	if err != nil {
+		return "", err
+	}
+	for _, module := range info.Deps {
+		if module.Path == zarfModule {
+			return module.Version, nil
+		}
+	}
+	return "", fmt.Errorf("bed: %s holds no Zarf", provider)
+}
+
+const zarfModule = "github.com/zarf-dev/zarf"
+
 // MirrorWithZarf is like Mirror, but holds a small Go program that runs the provider,
 // and whose build information names the given version of Zarf.
 func MirrorWithZarf(dir, version string) (string, error) {
@@ -61,15 +92,14 @@ func MirrorWithZarf(dir, version string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	const zarf = "github.com/zarf-dev/zarf"
 	module := filepath.Join(dir, "launcher")
 	if err := os.MkdirAll(filepath.Join(module, "zarf"), 0o750); err != nil {
 		return "", err
 	}
 	for name, text := range map[string]string{
-		"go.mod":       fmt.Sprintf("module launcher\ngo 1.24\nrequire %s %s\nreplace %[1]s => ./zarf\n", zarf, version),
-		"main.go":      fmt.Sprintf(`package main; import ("os"; "syscall"; _ %q); func main() { panic(syscall.Exec(%q, os.Args, os.Environ())) }`, zarf, provider),
-		"zarf/go.mod":  "module " + zarf,
+		"go.mod":       fmt.Sprintf("module launcher\ngo 1.24\nrequire %s %s\nreplace %[1]s => ./zarf\n", zarfModule, version),
+		"main.go":      fmt.Sprintf(`package main; import ("os"; "syscall"; _ %q); func main() { panic(syscall.Exec(%q, os.Args, os.Environ())) }`, zarfModule, provider),
+		"zarf/go.mod":  "module " + zarfModule,
 		"zarf/zarf.go": "package zarf",
 	} {
 		if err := os.WriteFile(filepath.Join(module, name), []byte(text), 0o600); err != nil {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -14,21 +15,24 @@ import (
 type testCase struct {
 	name          string
 	before, after *resource
-	imported      bool // it is dropped from state in between, and imported
+	imported      bool     // it is dropped from state in between, and imported
+	edits         []string // commands that are run in between
 }
 
 // A resource is a uds_package, in the form of a .tf.json file.
 type resource struct {
 	pkg *source
 
-	Source          string         `json:"source"`
-	Namespace       string         `json:"namespace,omitempty"`
-	Optional        []string       `json:"optional_components,omitempty"`
-	Blocks          []block        `json:"component,omitempty"`
-	Vars            []pair         `json:"vars,omitempty"`
-	SensitiveVars   []pair         `json:"sensitive_vars,omitempty"`
-	Values          map[string]any `json:"values,omitempty"`
-	SensitiveValues map[string]any `json:"sensitive_values,omitempty"`
+	Provider        string            `json:"provider,omitempty"`
+	Timeouts        map[string]string `json:"timeouts"`
+	Source          string            `json:"source"`
+	Namespace       string            `json:"namespace,omitempty"`
+	Optional        []string          `json:"optional_components,omitempty"`
+	Blocks          []block           `json:"component,omitempty"`
+	Vars            []pair            `json:"vars,omitempty"`
+	SensitiveVars   []pair            `json:"sensitive_vars,omitempty"`
+	Values          map[string]any    `json:"values,omitempty"`
+	SensitiveValues map[string]any    `json:"sensitive_values,omitempty"`
 }
 
 type block struct {
@@ -61,10 +65,10 @@ func newCase(seed int) *testCase {
 	}
 	c.before = newResource(d, pkg, namespace, blocks)
 
-	if d.chance(50) {
-		pkg = pkg.upgraded(d)
+	if d.chance(70) {
+		pkg = pkg.upgraded(d, c.before.namespace())
 	}
-	c.imported = d.chance(20)
+	c.imported = d.chance(12)
 	if !c.imported && d.chance(8) {
 		namespace = c.name + "-second"
 	}
@@ -75,8 +79,15 @@ func newCase(seed int) *testCase {
 	if pkg.uncertain && d.chance(40) {
 		c.after.putOff()
 	}
-	if d.chance(8) {
+	if d.chance(5) {
 		c.after.spoil(d, c.before)
+	}
+	if d.chance(25) {
+		name, value, _ := strings.Cut(d.pick("EXISTING=true", "DATABASE=false", "MODE=false", "MODE=loud", "REPLICAS=9"), "=")
+		c.after.setVariable(name, value)
+	}
+	if d.chance(25) {
+		c.before.Provider, c.after.Provider = "uds.forced", "uds.forced"
 	}
 
 	switch {
@@ -86,12 +97,29 @@ func newCase(seed int) *testCase {
 	case d.chance(4):
 		c.after = nil
 	}
+	if c.before != nil {
+		c.edits = c.handEdits(d)
+	}
 	return c
 }
 
+// namespace returns the one that the resource's releases are in, unless a second version moves them.
+func (r *resource) namespace() string { return cmp.Or(r.Namespace, r.pkg.Metadata.Name) }
+
 func (c *testCase) address() string { return "uds_package." + c.name }
 
-func (c *testCase) uncertain() bool { return c.after != nil && c.after.pkg.uncertain }
+// describe returns what the comparison must know of the case.
+func (c *testCase) describe() recordedCase {
+	r := recordedCase{Address: c.address(), Package: c.name, Imported: c.imported, Edited: len(c.edits) > 0}
+	for _, suffix := range []string{"", "-first", "-second", "-moved", "-extra"} {
+		r.Namespaces = append(r.Namespaces, c.name+suffix)
+	}
+	if c.after != nil {
+		r.Uncertain = c.after.pkg.uncertain
+		r.Actions = c.after.pkg.prepares
+	}
+	return r
+}
 
 func (c *testCase) packages() []*source {
 	var all []*source
@@ -106,6 +134,10 @@ func (c *testCase) packages() []*source {
 // newResource returns one that deploys, unless Zarf refuses its namespace.
 func newResource(d dice, pkg *source, namespace string, blocks bool) *resource {
 	r := &resource{pkg: pkg, Source: "packages/" + pkg.archive(), Namespace: namespace}
+	r.Timeouts = map[string]string{"create": "5m", "update": "5m", "delete": "5m"}
+	if d.chance(50) {
+		r.Vars = append(r.Vars, pair{Name: "REPLICAS", Value: d.pick("1", "2", "3")})
+	}
 	for _, name := range d.some(40, "ONE", "two", "UNDECLARED") {
 		r.Vars = append(r.Vars, pair{Name: name, Value: d.word()})
 	}
@@ -145,7 +177,7 @@ func newBlock(d dice, c v1alpha1.ZarfComponent) block {
 			o.Values = append(o.Values, pair{Path: path, Value: d.pick("x", "yes", "3", "010", "1.50", "true", "null", `"7"`, "[1, a]", "{c: 1, d: {}}")})
 		}
 		if d.chance(20) {
-			o.Sensitive = []pair{{Path: d.pick("kept", "c.kept"), Value: secret + d.pick("-one", "-two")}}
+			o.Sensitive = []pair{{Path: d.pick(secretKey, "c."+secretKey), Value: secret + d.pick("-one", "-two")}}
 		}
 		if len(o.Values)+len(o.Sensitive) > 0 {
 			b.Overrides = append(b.Overrides, o)
@@ -165,7 +197,7 @@ func (r *resource) giveValues(d dice, selected []v1alpha1.ZarfComponent) {
 				case key == "count":
 					r.Values[key] = d.IntN(5)
 				case d.chance(25):
-					r.SensitiveValues[key] = map[string]any{"kept": secret + d.pick("-one", "-two")}
+					r.SensitiveValues[key] = map[string]any{secretKey: secret + d.pick("-one", "-two")}
 				default:
 					r.Values[key] = d.givenValues()
 				}
@@ -244,7 +276,8 @@ func configuration(cases []*testCase, after bool) map[string]any {
 		}
 	}
 	resources := map[string]any{"uds_package": packages}
-	config := map[string]any{"resource": resources}
+	providers := []map[string]any{{}, {"alias": "forced", "force_helm_ssa_conflicts": true}}
+	config := map[string]any{"resource": resources, "provider": map[string]any{"uds": providers}}
 	if after {
 		resources["terraform_data"] = map[string]any{"later": map[string]string{"input": "late"}}
 	}

@@ -11,8 +11,11 @@ import (
 	"github.com/zarf-dev/zarf/src/api/v1alpha1"
 )
 
-// secret is part of every sensitive value, and must be in no preview.
-const secret = "s3cr3t"
+const (
+	secret    = "s3cr3t" // is part of every sensitive value, and must be in no preview
+	secretKey = "kept"   // is the key of each sensitive value in a map
+	hidden    = "(sensitive value)"
+)
 
 // dice make a case's choices.
 type dice struct{ *rand.Rand }
@@ -46,7 +49,11 @@ func (d dice) values(depth int) map[string]any {
 type source struct {
 	v1alpha1.ZarfPackage
 	texts     map[string]string
-	uncertain bool // it uses what no preview can know
+	charts    map[string]chart // by name. Raw manifests are in COMPONENT-raw
+	partCount int
+	hasCRD    bool
+	uncertain bool     // it uses what no preview can know
+	prepares  []string // the commands of its actions that change objects
 }
 
 func (s *source) archive() string {
@@ -58,8 +65,10 @@ func (s *source) files() map[string]string {
 	maps.Copy(files, s.texts)
 	for _, c := range s.Components {
 		for _, chart := range c.Charts {
-			files[chart.Name+"/Chart.yaml"] = fmt.Sprintf("{apiVersion: v2, name: %s, version: %s}", chart.Name, chart.Version)
-			files[chart.Name+"/templates/map.yaml"] = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ .Release.Name }}\n"
+			maps.Copy(files, s.charts[chart.Name].files())
+		}
+		if len(c.Manifests) > 0 {
+			files[c.Name+"-raw.yaml"] += s.charts[c.Name+"-raw"].rawText()
 		}
 	}
 	return files
@@ -70,8 +79,18 @@ func jsonText(v any) string {
 	return string(text)
 }
 
+// appValues is a values file that hands variables to the charts' templates.
+const appValues = `app:
+  replicas: ###ZARF_VAR_REPLICAS###
+  existing: ###ZARF_VAR_EXISTING###
+  password: "###ZARF_VAR_HIDDEN###"
+  keepDays: 30
+db:
+  enabled: ###ZARF_VAR_DATABASE###
+`
+
 func newSource(d dice, name string) *source {
-	s := &source{texts: map[string]string{}, uncertain: d.chance(25)}
+	s := &source{texts: map[string]string{"app.yaml": appValues}, charts: map[string]chart{}, uncertain: d.chance(15)}
 	s.Kind = v1alpha1.ZarfPackageConfig
 	s.Metadata = v1alpha1.ZarfMetadata{Name: name, Version: "1.0.0", Architecture: "amd64"}
 	s.setDefaults(d)
@@ -91,6 +110,10 @@ func (s *source) setDefaults(d dice) {
 		variable(v1alpha1.Variable{Name: "TWO", Pattern: "^[^!]*$"}, d.word()),
 		variable(v1alpha1.Variable{Name: "HIDDEN", Sensitive: true}, secret+d.pick("-old", "-new")),
 		variable(v1alpha1.Variable{Name: "LINES", AutoIndent: true}, d.pick("first\nsecond", "only")),
+		variable(v1alpha1.Variable{Name: "REPLICAS"}, d.pick("1", "2")),
+		variable(v1alpha1.Variable{Name: "EXISTING"}, "false"),
+		variable(v1alpha1.Variable{Name: "DATABASE"}, "true"),
+		variable(v1alpha1.Variable{Name: "MODE"}, "quiet"),
 	}
 	s.Constants = []v1alpha1.Constant{{Name: "FIXED", Value: d.pick("c1", "c2", "7")}}
 	s.Values = v1alpha1.ZarfValues{Files: []string{"own.yaml"}, Schema: "own.schema.json"}
@@ -112,6 +135,7 @@ func (s *source) component(d dice, name string, required bool) v1alpha1.ZarfComp
 		}
 		c.Manifests = []v1alpha1.ZarfManifest{{Name: "raw", Namespace: s.Metadata.Name, Files: []string{name + "-raw.yaml"}, NoWait: true}}
 		s.texts[name+"-raw.yaml"] = s.manifest(d, name)
+		s.ensureChart(d, name+"-raw")
 	}
 	if s.uncertain && d.chance(50) {
 		action := v1alpha1.ZarfComponentAction{Cmd: "echo made", SetVariables: []v1alpha1.Variable{{Name: d.pick("MADE", "ONE")}}}
@@ -128,13 +152,23 @@ func (s *source) component(d dice, name string, required bool) v1alpha1.ZarfComp
 }
 
 func (s *source) chart(d dice, name string) v1alpha1.ZarfChart {
-	c := v1alpha1.ZarfChart{Name: name, Version: "1.0.0", Namespace: s.Metadata.Name, LocalPath: name, NoWait: true}
+	s.ensureChart(d, name)
+	c := v1alpha1.ZarfChart{Name: name, Version: s.charts[name].Version, Namespace: s.Metadata.Name, LocalPath: name, NoWait: true}
+	if d.chance(25) {
+		c.ServerSideApply = "false"
+	}
+	if d.chance(10) {
+		c.SchemaValidation = new(false)
+	}
 	if d.chance(20) {
 		c.ReleaseName = name + "-named"
 	}
 	for i := range d.IntN(3) {
 		c.ValuesFiles = append(c.ValuesFiles, fmt.Sprint(name, "-", i, ".yaml"))
 		s.texts[c.ValuesFiles[i]] = s.valuesFile(d)
+	}
+	if d.chance(75) {
+		c.ValuesFiles = append(c.ValuesFiles, "app.yaml")
 	}
 	if d.chance(25) {
 		c.TemplatedValuesFiles = []string{name + "-templated.yaml"}
@@ -214,13 +248,12 @@ func (s *source) manifest(d dice, component string) string {
 	return strings.Join(documents, "---\n")
 }
 
-// upgraded returns a second version, with one or two things changed.
-func (s *source) upgraded(d dice) *source {
-	next := &source{texts: map[string]string{}, uncertain: s.uncertain}
+// upgraded returns a second version, with a few things changed. The first is deployed in namespace.
+func (s *source) upgraded(d dice, namespace string) *source {
+	next := &source{texts: maps.Clone(s.texts), charts: maps.Clone(s.charts), partCount: s.partCount, hasCRD: s.hasCRD, uncertain: s.uncertain}
 	_ = json.Unmarshal([]byte(jsonText(s.ZarfPackage)), &next.ZarfPackage) // a deep copy
-	_ = json.Unmarshal([]byte(jsonText(s.texts)), &next.texts)
 	next.Metadata.Version = "2.0.0"
-	for range 1 + d.IntN(2) {
+	for range d.IntN(2) {
 		i := d.IntN(len(next.Components))
 		c := &next.Components[i]
 		switch d.IntN(7) {
@@ -240,5 +273,29 @@ func (s *source) upgraded(d dice) *source {
 			*c = next.component(d, c.Name, i == 0 || c.IsRequired() != d.chance(15))
 		}
 	}
+
+	for _, c := range next.Components {
+		for i := range c.Charts {
+			if d.chance(50) {
+				next.bump(&c.Charts[i])
+			}
+		}
+	}
+	for range 1 + d.IntN(3) {
+		command := next.changeTemplates(d, namespace)
+		if command != "" && d.chance(35) {
+			actions := &next.Components[0].Actions.OnDeploy.Before
+			*actions = append(*actions, v1alpha1.ZarfComponentAction{Cmd: command})
+			next.prepares = append(next.prepares, command)
+		}
+	}
 	return next
+}
+
+// bump gives a chart a new version.
+func (s *source) bump(c *v1alpha1.ZarfChart) {
+	model := s.charts[c.Name]
+	model.Version = "1.1.0"
+	s.charts[c.Name] = model
+	c.Version = model.Version
 }

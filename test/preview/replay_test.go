@@ -2,16 +2,7 @@ package main
 
 import (
 	"bytes"
-	"encoding/json"
-	"net/http"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"strings"
 	"testing"
-
-	"github.com/tapguard/tapguard/test/bed"
-	"github.com/tapguard/tapguard/test/bed/kube"
 )
 
 const recording = "testdata/recording"
@@ -23,49 +14,46 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// tell puts the recorded Secrets into a cluster, and has tf preview the recorded plan.
-func tell(t *testing.T) []byte {
-	t.Helper()
-	tf, err := bed.TF()
+func TestWhatIsToldIsWhatTheRealProviderDid(t *testing.T) {
+	said, err := replay(t.Context(), recording)
 	must(t, err)
-	cluster, err := bed.StartCluster(t.Context())
-	must(t, err)
-	defer cluster.Close()
-
-	secrets, err := os.ReadFile(filepath.Join(recording, "before.jsonl"))
-	must(t, err)
-	for line := range bytes.Lines(secrets) {
-		var secret kube.Object
-		must(t, json.Unmarshal(line, &secret))
-		must(t, cluster.Apply(t.Context(), kube.New("Namespace", "", secret.Metadata.Namespace)))
-		_, err := cluster.Do(t.Context(), http.MethodPatch, secret.Path(), bytes.Replace(line, []byte(secret.Metadata.UID), nil, 1))
-		must(t, err)
-	}
-
-	cmd := exec.CommandContext(t.Context(), tf, strings.Fields(preview)[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stderr = recording, append(bed.Env(t.TempDir()), "KUBECONFIG="+cluster.Kubeconfig), t.Output()
-	told, _ := cmd.Output()
-	if code := cmd.ProcessState.ExitCode(); code != 3 {
-		t.Fatalf("tf exits %d, though some of the changes do harm", code)
-	}
-	return told
-}
-
-func TestThePreviewIsWhatTheRealProviderDid(t *testing.T) {
-	told := tell(t)
-	found, err := compare(recording, told)
+	found, err := compare(recording, said)
 	must(t, err)
 	t.Log(found)
 	for _, mismatch := range found.mismatches {
 		t.Error(mismatch)
 	}
-	if len(found.fates) != 5 || len(found.values) != 3 || found.unknown == 0 || found.failed == 0 {
-		t.Errorf("the recording lacks a kind of outcome: %s", found)
+
+	for _, outcome := range []string{
+		"release install", "release upgrade", "release reinstall", "release uninstall", "release orphan",
+		"value add", "value change", "value remove", "value unknown",
+		"object create", "object update", "object delete", "object keep", "restart", "hook",
+		"field add", "field change", "field remove", "field generated", "field with hidden values",
+		"sound apply", "failure that was refused", "object that was lost, as foretold",
+	} {
+		if found.counts[outcome] == 0 {
+			t.Errorf("the recording has no %s", outcome)
+		}
 	}
 
 	// The comparison must be able to fail.
-	for _, lie := range [][2]string{{`"orphan"`, `"uninstall"`}, {`"remove"`, `"change"`}, {`"path": "a`, `"path": "z`}, {`"deploy-would-fail"`, `"other"`}} {
-		found, err := compare(recording, bytes.ReplaceAll(told, []byte(lie[0]), []byte(lie[1])))
+	for _, lie := range [][2]string{
+		{`"orphan"`, `"uninstall"`},
+		{`"remove"`, `"change"`},
+		{`"path": "a`, `"path": "z`},
+		{`"keep"`, `"delete"`},
+		{`"restarts": true`, `"restarts": false`},
+		{`"hook": true`, `"hook": false`},
+		{`containers[web]`, `containers[side]`},
+		{`example.com/web:1.1.0`, `example.com/web:1.2.0`},
+		{`"deploy-would-fail"`, `"other"`},
+		{`"server-refuses"`, `"other"`},
+		{`"data-loss"`, `"unknown-input"`},
+		{`"block"`, `"warn"`},
+		{`"unknown-input"`, `"object-conflict"`},
+		{`"summary": "`, `"summary": "` + secret},
+	} {
+		found, err := compare(recording, told{report: bytes.ReplaceAll(said.report, []byte(lie[0]), []byte(lie[1]))})
 		must(t, err)
 		if len(found.mismatches) == 0 {
 			t.Errorf("%s in place of %s goes unseen", lie[1], lie[0])
