@@ -40,6 +40,9 @@ func TestWhatIsRareStaysInSight(t *testing.T) {
   delete    PersistentVolumeClaim ns/cache  holds data
   restart   Deployment ns/app44             image sso:26.6 -> sso:26.7
   restart   44 Deployments                  version labels
+              ns/app0, ns/app1, ns/app2, ns/app3, ns/app4, ns/app5, ns/app6, ns/app7, ns/app8, ns/app9, ns/app10,
+              ns/app11, ns/app12, ns/app13, ns/app14, ns/app15, ns/app16, ns/app17, ns/app18, ns/app19, ns/app20,
+              ns/app21, ns/app22, ns/app23, ns/app24, ns/app25, ns/app26, ns/app27, ns/app28, ns/app29, ns/app30 and 13 more
   update    45 CustomResourceDefinitions    schema
   update    ConfigMap ns/logs               data.days
   update    45 NetworkPolicies              spec.egress

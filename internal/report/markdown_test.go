@@ -83,6 +83,7 @@ search is dropped
 | **orphan** | shop/search (keeps running, no longer deployed) |  |
 | restart | Deployment shop/web | image shop:1 -\> shop:2 |
 | hook | Job shop/migrate |  |
+| upgrade | shop/uploads |  |
 
 <details><summary><code>upgrade shop/uploads: 3 objects</code></summary>
 

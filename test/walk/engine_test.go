@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/tapguard/tapguard/test/bed"
 )
@@ -75,9 +74,7 @@ func (w *walker) run(ctx context.Context, command string, estates []*estate) ([]
 	var stderr bytes.Buffer
 	cmd := w.Command(ctx, workDir, command)
 	cmd.Stderr = &stderr
-	began := time.Now()
 	stdout, err := cmd.Output()
-	fmt.Println("TIME", command[:40], len(estates), time.Since(began), cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime())
 	if err != nil {
 		err = fmt.Errorf("%.60s: %w\n%s", command, err, &stderr)
 	}
