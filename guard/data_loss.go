@@ -19,7 +19,7 @@ func dataLoss(f *forecast.Forecast) []verdict.Finding {
 		severity := blockIf(!isAskedFor(s))
 		switch why, loses := f.Loses(o); {
 		case loses && (severity == Block || !losesOnlyWhatGoes(f, o)):
-			findings = append(findings, losesData(s, o, severity, why))
+			findings = append(findings, losesData(f, s, o, severity, why))
 		case o.InstancesUnread.Kind != rollout.NoGap && !f.ReadLater(o.InstancesUnread.Kind == rollout.Forbidden):
 			findings = append(findings, aboutObject(s, o, severity,
 				fmt.Sprintf("%s would delete %s, which may have objects: %s", s.Package.Label(), shown(s, o), o.InstancesUnread.Reason),
@@ -54,7 +54,7 @@ func losesOnlyWhatGoes(f *forecast.Forecast, crd *rollout.Object) bool {
 	return !slices.ContainsFunc(crd.Instances, func(key manifest.Key) bool { return !going[key] })
 }
 
-func losesData(s forecast.Step, o *rollout.Object, severity Severity, why string) verdict.Finding {
+func losesData(f *forecast.Forecast, s forecast.Step, o *rollout.Object, severity Severity, why string) verdict.Finding {
 	key := shown(s, o)
 	heir := peerWhere(o, isApplied)
 	summary := fmt.Sprintf("%s would delete %s", s.Package.Label(), key)
@@ -85,7 +85,13 @@ func losesData(s forecast.Step, o *rollout.Object, severity Severity, why string
 		cause = fmt.Sprintf("It is in %s today, and not in the new version of it.", releaseOf(s))
 		hints = []Hint{{Text: "to keep it in the cluster, outside the release, annotate it first:", Shell: kubectl("annotate", key, "--overwrite", keepAnnotation)}}
 	}
-	return aboutObject(s, o, severity, summary, cause+" "+why, hints...)
+	finding := aboutObject(s, o, severity, summary, cause+" "+why, hints...)
+
+	// An upgrade goes by the live object's annotation. A plan that cannot see it would still refuse once the hint has been followed.
+	if s.Job != nil && f.ReadLater(o.Unread.Kind == rollout.Forbidden) {
+		return softened(finding, "This only warns, because these credentials cannot see whether the live object is annotated with keep. The apply decides.")
+	}
+	return finding
 }
 
 func uninstallLossHints(s forecast.Step, o *rollout.Object) []Hint {

@@ -155,8 +155,9 @@ func removalFailures(p *forecast.Package) []failure {
 	if len(missing) == 0 {
 		return nil
 	}
+	names := strings.Join(missing, ", ")
 	return []failure{{
-		fmt.Sprintf("the provider removes %s by the new source's definition, which has none", strings.Join(missing, ", ")),
-		[]Hint{dropFirst(missing)},
+		fmt.Sprintf("the provider removes %s by the new source's definition, which has none", names),
+		[]Hint{{Text: fmt.Sprintf("the new source lacks %s: with the deployed version as the source, apply once without that, then change the source", names)}},
 	}}
 }

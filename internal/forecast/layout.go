@@ -231,7 +231,7 @@ func (l *layout) deploymentGap(p *Package) rollout.Gap {
 		return l.clusterGap()
 	case p.ComponentsUnknown():
 		return rollout.Gap{Kind: rollout.NotYet, Reason: "its components are not known until apply"}
-	case l.zarf.Problem != "" && (!l.zarf.Forbidden || p.Source.Package.Metadata.YOLO):
+	case l.zarf.Problem != "" && (!l.f.ReadLater(l.zarf.Forbidden) || p.Source.Package.Metadata.YOLO):
 		return rollout.GapOfRead("Zarf's state cannot be read: "+l.zarf.Problem, l.zarf.Forbidden)
 	}
 	return rollout.Gap{}

@@ -81,6 +81,9 @@ func objectNotes(f *forecast.Forecast) []string {
 	} else if noDryRun {
 		notes = append(notes, "these credentials may not patch or create every object, so there was no dry run of those; an apply makes it")
 	}
+	if f.ReadLater(f.Zarf.Forbidden) {
+		notes = append(notes, "these credentials may not read Zarf's state, so no image was looked for in the cluster's registry; an apply does that")
+	}
 	if len(unchecked) > 0 {
 		notes = append(notes, fmt.Sprintf("the values of chart %s were not held to its schema, which refers to a URL or a file", verdict.Few(unchecked)))
 	}

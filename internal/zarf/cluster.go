@@ -103,7 +103,12 @@ func get[T any](ctx context.Context, c *Client, path string, query url.Values, d
 			utilnet.CloseIdleConnectionsFor(c.http.Transport) // the fault may lie in the connection
 		}
 		tries++
-		resp, err := c.send(ctx, target)
+		req, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), nil)
+		if err != nil {
+			return none, err
+		}
+		req.Header.Set("Accept", "application/json")
+		resp, err := c.send(req)
 		if err != nil {
 			return none, err
 		}
@@ -118,15 +123,11 @@ func get[T any](ctx context.Context, c *Client, path string, query url.Values, d
 // pluginFault is the part of a failed login's error that is safe to repeat. The rest can quote a token.
 var pluginFault = regexp.MustCompile(`executable \S+ (not found|failed with exit code \d+)`)
 
-func (c *Client) send(ctx context.Context, target *url.URL) (*http.Response, error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), nil)
-	if err != nil {
-		return nil, err
-	}
-	req.Header.Set("Accept", "application/json")
-	beginLogin(ctx)
+// send makes one request, and tells a failed login from other errors.
+func (c *Client) send(req *http.Request) (*http.Response, error) {
+	beginLogin(req.Context())
 	resp, err := c.http.Do(req)
-	neverSent := endLogin(ctx)
+	neverSent := endLogin(req.Context())
 	if err != nil && neverSent {
 		why := cmp.Or(pluginFault.FindString(err.Error()), "it gave no credentials that can be used")
 		return nil, loginError(fmt.Sprintf("the login of kube context %q failed: %s", c.Context, why))

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -58,6 +57,9 @@ func (c *Client) Do(ctx context.Context, r Request) (Response, error) {
 		if mayPass(status) && (r.Definite == nil || !r.Definite(response)) {
 			return Response{}, status
 		}
+		if response.Status == http.StatusOK && !bytes.HasPrefix(response.Body, []byte("{")) {
+			return Response{}, errors.New("the answer is no JSON object") // such as a proxy's login page
+		}
 		return response, nil
 	})
 	if err != nil {
@@ -79,13 +81,7 @@ func (c *Client) exchange(ctx context.Context, r Request) (Response, error) {
 		req.Header.Set("Content-Type", r.ContentType)
 	}
 
-	beginLogin(ctx)
-	resp, err := c.http.Do(req)
-	neverSent := endLogin(ctx)
-	if err != nil && neverSent {
-		why := cmp.Or(pluginFault.FindString(err.Error()), "it gave no credentials that can be used")
-		return Response{}, loginError(fmt.Sprintf("the login of kube context %q failed: %s", c.Context, why))
-	}
+	resp, err := c.send(req)
 	if err != nil {
 		return Response{}, err
 	}

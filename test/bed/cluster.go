@@ -138,7 +138,7 @@ func (c *Cluster) launch(context.Context) error {
 		"--service-account-issuer=https://127.0.0.1", "--service-account-key-file="+keyFile, "--service-account-signing-key-file="+keyFile,
 		"--service-cluster-ip-range=10.0.0.0/24", "--endpoint-reconciler-type=none",
 		// Both plugins count on a controller: to make accounts, and to take the finalizer off a deleted claim.
-		"--disable-admission-plugins=ServiceAccount,StorageObjectInUseProtection", "--enable-priority-and-fairness=false")
+		"--disable-admission-plugins=ServiceAccount,StorageObjectInUseProtection", "--allow-privileged", "--enable-priority-and-fairness=false")
 	if err != nil {
 		return err
 	}

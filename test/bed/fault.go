@@ -20,7 +20,7 @@ var Faults = map[string]http.HandlerFunc{
 	"busy":      answering(http.StatusServiceUnavailable),
 	"throttled": answering(http.StatusTooManyRequests),
 	"reset":     func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
-	"slow":      func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
+	"slow":      neverAnswer,
 	"garbage":   func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<html>Please sign in</html>") },
 	"cut": func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Length", "1000")
@@ -32,6 +32,11 @@ func answering(status int) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) }
 }
 
+func neverAnswer(_ http.ResponseWriter, r *http.Request) {
+	_, _ = io.Copy(io.Discard, r.Body) // A server notices that its client has left only after it has read the body.
+	<-r.Context().Done()
+}
+
 // A Proxy stands before an API server or a registry, and spoils the answers to tf's
 // own requests. The provider's get through, so a change that tf lets pass is made.
 type Proxy struct {
@@ -39,7 +44,7 @@ type Proxy struct {
 
 	mu       sync.Mutex
 	fault    http.HandlerFunc
-	path     string
+	text     string
 	duration time.Duration
 	began    time.Time
 }
@@ -72,12 +77,12 @@ func StartProxy(target string) (*Proxy, error) {
 	return p, nil
 }
 
-// Spoil answers with fault each request whose path contains the given one, for a
-// time that starts at the first of them. A nil fault ends that.
-func (p *Proxy) Spoil(fault http.HandlerFunc, path string, duration time.Duration) {
+// Spoil answers with fault each request whose first line, such as "GET /version", contains
+// a text. It does so for a time that starts at the first of them. A nil fault ends that.
+func (p *Proxy) Spoil(fault http.HandlerFunc, text string, duration time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.fault, p.path, p.duration, p.began = fault, path, duration, time.Time{}
+	p.fault, p.text, p.duration, p.began = fault, text, duration, time.Time{}
 }
 
 // Struck reports whether any answer has been spoiled since the last call to Spoil.
@@ -90,7 +95,7 @@ func (p *Proxy) Struck() bool {
 func (p *Proxy) faultFor(r *http.Request) http.HandlerFunc {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.fault == nil || r.UserAgent() != "tapguard" || !strings.Contains(r.URL.Path, p.path) {
+	if p.fault == nil || r.UserAgent() != "tapguard" || !strings.Contains(r.Method+" "+r.URL.RequestURI(), p.text) {
 		return nil
 	}
 	if p.began.IsZero() {

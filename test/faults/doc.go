@@ -1,5 +1,5 @@
 // Package faults is the fault matrix: each read that the guards make, in each way
-// that it can fail, on a change that must be refused. It runs the guards in
+// that it can fail, on a change that must be refused or cannot be judged. It runs the guards in
 // process, with little patience, against a real API server and registry.
 //
 // No cell applies. Four only warn before the prompt and are refused in flight, since

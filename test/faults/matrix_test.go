@@ -161,6 +161,8 @@ const (
 	harmSeen     = "refused: shared-release"
 	valuesAtRisk = "refused: values-reset"
 
+	objectsUnchecked = "refused: server-refuses"
+
 	// An apply may yet create what these lack, so they only warn beforehand.
 	noClusterInFlight = "refused in flight: cluster-unreachable"
 	noSourceInFlight  = "refused in flight: source-unverified"
@@ -224,6 +226,15 @@ func serverReads(kind string, duration time.Duration) map[string]func(*site) {
 		"registry manifest": registry("/manifests/sha256"),
 		"registry layer":    registry("/blobs/"),
 	}
+}
+
+// objectReads are the requests on which the checks of objects rest, for the package "other".
+var objectReads = map[string]string{
+	"server version": "GET /version",
+	"served kinds":   "GET /apis",
+	"zarf state":     "GET /api/v1/namespaces/zarf/secrets/zarf-state",
+	"live object":    "GET /api/v1/namespaces/other/configmaps/",
+	"dry run":        "dryRun=All",
 }
 
 // componentLayer is components/chart.tar of podinfo 1.0.0, which holds the chart's values.
@@ -302,6 +313,18 @@ func TestMatrix(t *testing.T) {
 		}
 	}
 
+	// "other" is harmless, but nothing shows that while one of these reads fails.
+	for kind, fault := range bed.Faults {
+		for read, request := range objectReads {
+			run("lasting/"+read+"/"+kind, "other", func(s *site) {
+				s.cluster.Spoil(fault, request, time.Hour)
+				if got := s.apply(func() {}); got != objectsUnchecked || !s.struck() {
+					s.Errorf("%s, or the fault never struck", got)
+				}
+			})
+		}
+	}
+
 	for kind := range bed.Faults {
 		// "other" is harmless, but a fault that sets in after the prompt leaves that unknown.
 		run("late/cluster records/"+kind, "other", func(s *site) {
@@ -312,7 +335,11 @@ func TestMatrix(t *testing.T) {
 		if kind == "missing" || kind == "refused" {
 			continue // These are answers, and asking again would not change them.
 		}
-		for read, spoil := range serverReads(kind, briefly) {
+		spoilers := serverReads(kind, briefly)
+		for read, request := range objectReads {
+			spoilers[read] = func(s *site) { s.cluster.Spoil(bed.Faults[kind], request, briefly) }
+		}
+		for read, spoil := range spoilers {
 			run("brief/"+read+"/"+kind, "other", func(s *site) {
 				spoil(s)
 				if got := s.apply(func() {}); got != "applied" || !s.struck() {

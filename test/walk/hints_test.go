@@ -78,7 +78,12 @@ var readings = []reading{
 		dropped.optional = except(listed.optional, cache.name)
 		e.applyFirst(e.config.with(pkg, listed), e.config.with(pkg, dropped))
 	}},
-	{"undo the change that forces the replacement", func(e *estate, pkg string) {
+	{"apply once without that, then change the source", func(e *estate, pkg string) {
+		dropped := e.config[pkg]
+		dropped.version = e.passed[pkg].version
+		e.applyFirst(e.config.with(pkg, dropped))
+	}},
+	{"forces a replacement, so undo that", func(e *estate, pkg string) {
 		r := e.config[pkg]
 		r.namespace = e.passed[pkg].namespace
 		e.config = e.config.with(pkg, r)
