@@ -8,6 +8,7 @@ import (
 
 	"github.com/tapguard/tapguard/internal/change"
 	"github.com/tapguard/tapguard/internal/forecast"
+	"github.com/tapguard/tapguard/internal/manifest"
 	"github.com/tapguard/tapguard/internal/secret"
 	"github.com/tapguard/tapguard/internal/verdict"
 )
@@ -59,16 +60,19 @@ func stoppedHalfWay(f *forecast.Forecast, d *forecast.Package) bool {
 func undoneEdits(f *forecast.Forecast) []verdict.Finding {
 	var findings []verdict.Finding
 	for s, o := range eachObject(f) {
-		// After a deployment that failed, objects can differ from the stored manifest with nobody to blame.
-		if len(o.Edits) == 0 || s.Outcome.Live.Status != "deployed" {
+		// After a deployment that failed, a field can differ from the stored manifest with nobody to blame.
+		edits := slices.DeleteFunc(slices.Clone(o.Edits), func(path manifest.Path) bool {
+			return s.Outcome.Live.Status != "deployed" && len(o.EditorsOf(path)) == 0
+		})
+		if len(edits) == 0 {
 			continue
 		}
 		detail := "That field differs from what Helm last applied."
-		if managers := o.OtherManagers(); len(managers) > 0 {
-			detail += fmt.Sprintf(" The object has been written by %s.", verdict.Few(managers))
+		if editors := o.EditorsOf(edits...); len(editors) > 0 {
+			detail += fmt.Sprintf(" It was set by %s.", verdict.Few(editors))
 		}
 		findings = append(findings, aboutObject(s, o, Warn,
-			fmt.Sprintf("%s would undo an edit of %s: %s", s.Package.Label(), shown(s, o), fieldPaths(s, o, o.Edits)), detail,
+			fmt.Sprintf("%s would undo an edit of %s: %s", s.Package.Label(), shown(s, o), fieldPaths(s, o, edits)), detail,
 			Hint{Text: "to keep the edit, configure the package so that it gives the live value"}))
 	}
 	return findings

@@ -2,6 +2,7 @@ package guard_test
 
 import (
 	"encoding/json"
+	"errors"
 	"maps"
 	"os"
 	"path"
@@ -13,6 +14,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tapguard/tapguard/guard"
+	"github.com/tapguard/tapguard/internal/fact"
 	"github.com/tapguard/tapguard/internal/zarf"
 	"github.com/tapguard/tapguard/test/bed"
 )
@@ -65,14 +67,23 @@ func clusterWith(t *testing.T, files ...string) guard.Cluster {
 			if s.Metadata.Name == "" {
 				continue
 			}
-			r := guard.Record{Secret: s.Metadata.Name}
-			if err := json.Unmarshal(s.Data["data"], &r); err != nil {
-				t.Fatal(err)
-			}
-			cluster.Records = append(cluster.Records, r)
+			cluster.Records = append(cluster.Records, recordOf(t, s.Metadata.Name, s.Data["data"]))
 		}
 	}
 	return cluster
+}
+
+// recordOf passes a Secret's data through the type that tf decodes, so that a fixture has no field that tf would lose.
+func recordOf(t *testing.T, secret string, data []byte) guard.Record {
+	t.Helper()
+	var decoded fact.Record
+	decodeErr := json.Unmarshal(data, &decoded)
+	kept, encodeErr := json.Marshal(decoded)
+	record := guard.Record{Secret: secret}
+	if err := errors.Join(decodeErr, encodeErr, json.Unmarshal(kept, &record)); err != nil {
+		t.Fatal(err)
+	}
+	return record
 }
 
 // readSources reads what the plan needs from the bed's packages, which it names in full or as NAME-VERSION.

@@ -37,14 +37,24 @@ func staleness(s forecast.Step, o *rollout.Object) string {
 		return "it cannot be compared with the chart's: " + o.Unread.Reason
 	case o.Found == nil:
 		return "the cluster does not have it"
-	case len(o.Fields) == 0:
+	}
+	var paths []manifest.Path
+	for _, field := range o.Fields {
+		if !isDescription(field) {
+			paths = append(paths, field.Path)
+		}
+	}
+	if len(paths) == 0 {
 		return ""
 	}
-	paths := make([]manifest.Path, len(o.Fields))
-	for i, field := range o.Fields {
-		paths[i] = field.Path
-	}
 	return "the chart's differs at " + briefly.Replace(fieldPaths(s, o, paths[:min(len(paths), 3)]))
+}
+
+// isDescription reports whether a field of a CRD only documents its schema. A property that is named description is a map.
+func isDescription(field rollout.Field) bool {
+	_, wasText := field.Before.(string)
+	_, isText := field.After.(string)
+	return (wasText || isText) && field.Path.Last() == "description"
 }
 
 // briefly shortens a path into a CRD's schema, so that it reads like the path of the field that it describes.

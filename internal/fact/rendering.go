@@ -62,6 +62,6 @@ type Output struct {
 
 // A Failure is why Zarf or Helm would stop a deployment. The zero value is none.
 type Failure struct {
-	Summary string // names the template, its line and the sort of fault. It quotes no value
+	Summary string // names the template, its line and the sort of fault. It can quote a key, but no value
 	Message string // Helm's own words, which can quote values
 }

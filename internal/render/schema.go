@@ -2,13 +2,14 @@ package render
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 	"helm.sh/helm/v4/pkg/chart/common/util"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 )
@@ -84,7 +85,7 @@ func (s schema) check(c *chart.Chart, values map[string]any) error {
 		return nil
 	}
 
-	faults := schemaFaults(invalid, c.Schema)
+	faults := schemaFaults(invalid)
 	slices.Sort(faults)
 	faults = slices.Compact(faults)
 	if len(faults) > maxFaults {
@@ -96,26 +97,31 @@ func (s schema) check(c *chart.Chart, values map[string]any) error {
 }
 
 // schemaFaults names each value that is refused, and the keyword that refuses it, such as "image.tag (type)".
-// A key that the schema does not have may be a secret, and is shown as "*".
-func schemaFaults(invalid *jsonschema.ValidationError, schemaText []byte) []string {
+// It quotes keys and no values. The forecast's screen hides a key that is secret.
+func schemaFaults(invalid *jsonschema.ValidationError) []string {
 	var faults []string
 	for _, cause := range invalid.Causes {
-		faults = append(faults, schemaFaults(cause, schemaText)...)
+		faults = append(faults, schemaFaults(cause)...)
 	}
 	if len(faults) > 0 {
 		return faults
 	}
 
-	keys := slices.Clone(invalid.InstanceLocation)
-	for i, key := range keys {
-		if !bytes.Contains(schemaText, []byte(strconv.Quote(key))) {
-			keys[i] = "*"
+	eachKey := func(keys []string, why string) []string {
+		for _, key := range keys {
+			path := append(slices.Clone(invalid.InstanceLocation), key)
+			faults = append(faults, fmt.Sprintf("%s (%s)", strings.Join(path, "."), why))
 		}
+		return faults
 	}
-	fault := "the top level"
-	if len(keys) > 0 {
-		fault = strings.Join(keys, ".")
+	switch fault := invalid.ErrorKind.(type) {
+	case *kind.AdditionalProperties:
+		return eachKey(fault.Properties, "not allowed")
+	case *kind.Required:
+		return eachKey(fault.Missing, "required")
 	}
+
+	fault := cmp.Or(strings.Join(invalid.InstanceLocation, "."), "the top level")
 	if keywords := invalid.ErrorKind.KeywordPath(); len(keywords) > 0 {
 		fault += " (" + keywords[0] + ")"
 	}

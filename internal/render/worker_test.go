@@ -19,7 +19,7 @@ const canary = "s3cr3t-canary"
 
 func TestFailures(t *testing.T) {
 	const head = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\n"
-	const schema = `{"properties": {"password": {"type": "integer"}, "users": {"additionalProperties": {"type": "string"}}}}`
+	const schema = `{"required": ["host"], "properties": {"password": {"type": "integer"}, "users": {"additionalProperties": false}}}`
 	for files, want := range map[string]string{
 		"-- Chart.yaml --\nname: web": "Helm cannot load the chart",
 		"-- Chart.yaml --\napiVersion: v2\nname: web\nversion: 1.0.0\nkubeVersion: <1.30": "the chart requires kubeVersion <1.30, and the cluster runs v1.34.1",
@@ -33,7 +33,7 @@ func TestFailures(t *testing.T) {
 		"-- templates/a.yaml --\n{{ lookup \"no.io/v1\" \"A\" \"\" \"\" }}": "the template web/templates/a.yaml fails at line 1",
 		printing(`{{ tpl (print "{{" .Values.password) . }}`):               "the template web/templates/map.yaml fails at line 4",
 
-		"-- values.schema.json --\n" + schema: "the values do not meet web/values.schema.json: password (type), users.* (type)",
+		"-- values.schema.json --\n" + schema: "the values do not meet web/values.schema.json: host (required), password (type), users.ann (not allowed)",
 		"-- values.schema.json --\n{":         "web/values.schema.json is not a valid schema",
 		"-- crds/empty.yaml --\n# nothing":    "web/crds/empty.yaml is not valid YAML, or holds no object",
 
@@ -46,7 +46,7 @@ func TestFailures(t *testing.T) {
 		"-- templates/a.yaml --\n" + head + `a: {{ repeat 1048576 "x" }}`:   "web/templates/a.yaml, once rendered, has a line past Zarf's limit of 1 MiB. Zarf would drop that line and all that follows",
 	} {
 		job := jobOf(t, files)
-		job.Values = map[string]any{"password": canary, "users": map[string]any{canary: 1}}
+		job.Values = map[string]any{"password": canary, "users": map[string]any{"ann": 1}}
 		job.Markers = map[string]fact.Marker{"###ZARF_VAR_Q###": {Value: canary + "'"}}
 		got := inProcess(job, nothingFound)
 		if got.Failure.Summary != want || got.Failure.Message == "" || got.Problem != "" {

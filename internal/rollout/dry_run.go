@@ -147,30 +147,3 @@ func (o *Object) bindsNewRole(steps []*Step) bool {
 	}
 	return slices.ContainsFunc(steps, func(s *Step) bool { return s.byKey[role] != nil && s.byKey[role].Action == verdict.Create })
 }
-
-// findEdits finds the fields that someone has changed since Helm applied them, and that the dry run set back.
-func (o *Object) findEdits() {
-	if o.Answer.Result == nil || o.Old == nil || o.Today == nil {
-		return
-	}
-	for _, d := range uncovered(o.Today, o.Old) {
-		undone := !manifest.Equal(o.Today.Get(d.Path), o.Answer.Result.Get(d.Path))
-		planned := slices.ContainsFunc(o.Fields, func(f Field) bool { return f.Path.Overlaps(d.Path) })
-		// A field that the change sets anyway may differ only because admission rewrites it.
-		if undone && (!planned || d.Before != nil && len(o.OtherManagers()) > 0) {
-			o.Edits = append(o.Edits, d.Path)
-		}
-	}
-}
-
-// OtherManagers returns the programs, apart from Zarf and Helm, that have written more of the object than its status.
-func (o *Object) OtherManagers() []string {
-	var managers []string
-	for _, entry := range o.Today.Items("metadata", "managedFields") {
-		manager := entry.Text("manager")
-		if manager != "zarf" && manager != "helm" && entry.Text("subresource") != "status" && !slices.Contains(managers, manager) {
-			managers = append(managers, manager)
-		}
-	}
-	return managers
-}

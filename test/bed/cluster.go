@@ -136,9 +136,11 @@ func (c *Cluster) launch(context.Context) error {
 		"--tls-cert-file="+certFile, "--tls-private-key-file="+keyFile,
 		"--token-auth-file="+tokenFile, "--authorization-mode=RBAC",
 		"--service-account-issuer=https://127.0.0.1", "--service-account-key-file="+keyFile, "--service-account-signing-key-file="+keyFile,
-		"--service-cluster-ip-range=10.0.0.0/24", "--endpoint-reconciler-type=none",
+		"--service-cluster-ip-range=10.0.0.0/24", "--endpoint-reconciler-type=none", "--allow-privileged",
+		// Otherwise a call to a package's webhook goes to its Service's address, which is not on this machine.
+		"--enable-aggregator-routing",
 		// Both plugins count on a controller: to make accounts, and to take the finalizer off a deleted claim.
-		"--disable-admission-plugins=ServiceAccount,StorageObjectInUseProtection", "--allow-privileged", "--enable-priority-and-fairness=false")
+		"--disable-admission-plugins=ServiceAccount,StorageObjectInUseProtection", "--enable-priority-and-fairness=false")
 	if err != nil {
 		return err
 	}

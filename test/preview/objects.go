@@ -98,6 +98,8 @@ func (o outcome) actionsOf(i id, was, is object) []string {
 		return []string{"create"} // a Namespace, or a CRD in crds/
 	case was == nil && is == nil:
 		return nil
+	case was == nil && survived && meddled:
+		return []string{"", "update", "create"} // an action has given it to the release
 	case was == nil && survived:
 		return []string{"", "update"} // the release has taken it over
 	case was == nil:
