@@ -87,7 +87,7 @@ func file(text string) trial {
 }
 
 func templated(text string) trial {
-	return trial{chart: "templatedValuesFiles: [v.yaml]", files: map[string]string{"c/values/web-0": text}, values: "{known: {a: 1}, open: {a: LATER}}",
+	return trial{chart: "templatedValuesFiles: [v.yaml]", files: map[string]string{"c/values/web-0": text}, values: "{known: {a: 1}, pair: {x: 1}, open: {a: LATER}}",
 		more: "  - {name: other, values: [{sourcePath: ., targetPath: .}]}"}
 }
 
@@ -102,12 +102,14 @@ func TestValuesOfAChart(t *testing.T) {
 		`a="is hunter2"! b=1`:          file("a: is ###ZARF_VAR_SECRET###\nb: 1"),
 		`u.(sensitive value)="admin"!`: file("u:\n  ###ZARF_VAR_SECRET###: admin"),
 
-		`a="PLAIN" b.a=1`:     templated("a: {{ .Variables.PLAIN | upper }}\nb: {{- toYaml .Values.known | nindent 2 }}"),
-		`a=? b=? c=? d=? e=1`: templated("a: {{ .Variables.LATER | b64enc }}\nb: {{ randAlpha 3 }}\nc: {{ .State.Distro }}\nd: {{ $.Values.open.a }}\ne: {{ with .Values.known }}{{ .a }}{{ end }}"),
-		`a=? a.b=2`:           templated("a:\n  b: 2\n  {{- toYaml .Values.open | nindent 2 }}"),
-		`a="aHVudGVyMg=="!`:   templated(`a: {{ "###ZARF_VAR_SECRET###" | b64enc }}`),
-		`a=420 b=3`:           templated(`{a: {{ int "0644" }}, b: {{ add "2.0" 1 }}}`), // as the real sprig computes them
-		`a=1!`:                templated("{{ if .Variables.SECRET }}a: 1{{ end }}"),
+		`a="PLAIN" b.a=1`:      templated("a: {{ .Variables.PLAIN | upper }}\nb: {{- toYaml .Values.known | nindent 2 }}"),
+		`a=? b=? c=? d=? e=1`:  templated("a: {{ .Variables.LATER | b64enc }}\nb: {{ randAlpha 3 }}\nc: {{ .State.Distro }}\nd: {{ $.Values.open.a }}\ne: {{ with .Values.known }}{{ .a }}{{ end }}"),
+		`a=? a.b=2`:            templated("a:\n  b: 2\n  {{- toYaml .Values.open | nindent 2 }}"),
+		`a="aHVudGVyMg=="!`:    templated(`a: {{ "###ZARF_VAR_SECRET###" | b64enc }}`),
+		`a=420 b=3`:            templated(`{a: {{ int "0644" }}, b: {{ add "2.0" 1 }}}`), // as the real sprig computes them
+		`(sensitive value)=1!`: templated("{{ .Variables.SECRET | upper }}: 1"),
+		`b.x=1!`:               templated("{{ if .Variables.SECRET }}b: {{ toJson .Values.pair }}{{ end }}"),
+		`a=1!`:                 templated("{{ if .Variables.SECRET }}a: 1{{ end }}"),
 
 		// Each layer goes over the one before.
 		`a="file" b="plain" c="default" d="given" e="override"`: {

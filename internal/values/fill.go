@@ -154,18 +154,25 @@ func trace(t, blanked *Tree, mark func(*Tree)) {
 // markSecrets marks what sensitive values went into, in the tree of a file with the given text.
 func (s *scope) markSecrets(t, blanked *Tree, text string) {
 	trace(t, blanked, func(node *Tree) { node.Secret = true })
-	t.Each(func(node *Tree) {
-		for key, field := range node.Fields {
-			field.secretKey = field.Secret && s.overlapsSecret(key) && !strings.Contains(text, key)
-		}
-	})
+	s.markSecretKeys(t, blanked, text)
 }
 
-func (s *scope) overlapsSecret(key string) bool {
-	for _, v := range s.variables {
-		if v.Secret && v.Value != "" && (strings.Contains(v.Value, key) || strings.Contains(key, v.Value)) {
-			return true
+// markSecretKeys marks the keys that are gone once the secrets are blanked. A file that branches on a secret
+// loses all its keys then, so a key does not count if the file's text or the public values have it.
+func (s *scope) markSecretKeys(t, blanked *Tree, text string) {
+	for key, field := range t.Fields {
+		var public *Tree
+		if blanked != nil {
+			public = blanked.Fields[key]
 		}
+		field.secretKey = public == nil && !strings.Contains(text, key) && !s.hasPublicKey(key)
+		s.markSecretKeys(field, public, text)
 	}
-	return false
+}
+
+func (s *scope) hasPublicKey(key string) bool {
+	return s.values.contains(func(node *Tree) bool {
+		field := node.Fields[key]
+		return field != nil && !node.Secret && !field.Secret
+	})
 }

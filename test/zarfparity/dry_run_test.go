@@ -172,7 +172,7 @@ func (s helmSite) compare(name string, u upgrade, m method) (failed bool) {
 	at := slices.IndexFunc(s.resources, func(r fact.Resource) bool { return manifest.KindOf(r.APIVersion, r.Kind) == run.Object.Kind() })
 	run.Ref = fact.Ref{Resource: s.resources[at], Namespace: "default", Name: name}
 	run.Live = s.live(run.Ref)
-	answer := s.client.DryRun(s.Context(), []fact.DryRun{run}, nil)[0]
+	answer := s.client.DryRun(s.Context(), []fact.DryRun{run})[0]
 	if diff := gocmp.Diff(run.Live, s.live(run.Ref)); diff != "" {
 		s.Errorf("the dry run changed the object:\n%s", diff)
 	}
