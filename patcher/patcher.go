@@ -56,11 +56,11 @@ type Inputs struct {
 	// source_match asks for it where the source is not written out. It may be nil.
 	InstalledSource func(call string) string
 
-	forTF
+	forTF //nolint:unused // package unreleased calls its method
 }
 
 // forTF carries the options that only tf can set.
-type forTF = unreleased.Slot
+type forTF = unreleased.Slot //nolint:unused // as above
 
 // A SchemaQuery asks whether a provider's schema lets a block set something.
 type SchemaQuery struct {

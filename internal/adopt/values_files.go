@@ -24,8 +24,9 @@ func (t *translator) withValuesFiles(base resource, d *deployment, trial trial) 
 	}
 
 	whole, ofWhole, wholeErr := t.withValuesIn(reach{nil}, base, d, trial)
+	isWritable := wholeErr == nil
 	switch {
-	case wholeErr != nil: // a value that nothing reads cannot be written, so it is no loss
+	case !isWritable: // a value that nothing reads cannot be written, so it is no loss
 	case len(ofRead.changes) > 0 && len(ofWhole.changes) == 0:
 		r = whole
 	default:

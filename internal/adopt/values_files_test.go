@@ -161,10 +161,10 @@ func TestAnyVariableSurvives(t *testing.T) {
 	deployable := 0
 	for seed := range uint64(rounds) {
 		g := generator{rand.New(rand.NewPCG(seed, 0))}
-		values := "app:\n"
-		for _, key := range []string{"a", "b"} {
-			values += "  " + key + ": " + fmt.Sprintf(prints[g.IntN(len(prints))], []string{"shared", "hidden"}[g.IntN(2)]) + "\n"
+		printed := func() string {
+			return fmt.Sprintf(prints[g.IntN(len(prints))], []string{"shared", "hidden"}[g.IntN(2)])
 		}
+		values := "app:\n  a: " + printed() + "\n  b: " + printed() + "\n"
 		variables := fmt.Sprintf("shared = %s, hidden = sensitive(%s)", quote(g.text(pieces)), quote(g.text(pieces)+"hunter2"))
 
 		s := newSite()

@@ -23,7 +23,8 @@ func (f *Forecast) traceSecrets(p *Package, o *Outcome) {
 	o.Screen.now = o.trace(p.planned, o.job, step.Rendered(), step.Rendering.Markers)
 
 	// The old side matters for its values, and for the names that the new side lacks.
-	if step.IsInstall() || !f.ShowsValues && !(p.Screen.hadSecrets && slices.ContainsFunc(step.Objects, showsOldSide)) {
+	needsOldSide := f.ShowsValues || p.Screen.hadSecrets && slices.ContainsFunc(step.Objects, showsOldSide)
+	if step.IsInstall() || !needsOldSide {
 		return
 	}
 	last, _, gap := p.last.job(o.Release, secret.Unvaried, o.Live)

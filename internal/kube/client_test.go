@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -120,9 +121,7 @@ func TestNoFaultPassesForAnAnswer(t *testing.T) {
 		"null":         func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "null") },
 		"logged out":   func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) },
 	}
-	for name, fault := range bed.Faults {
-		faults[name] = fault
-	}
+	maps.Copy(faults, bed.Faults)
 	refs, runs := manyObjects(1)
 	ctx := t.Context()
 	reads := map[string]func(*Client) (problem string){

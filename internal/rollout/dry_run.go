@@ -112,13 +112,15 @@ func (o *Object) counts(answer fact.Answer, anew bool) bool {
 		return false // Zarf creates it
 	case fact.Malformed, fact.Invalid:
 		redefined := slices.ContainsFunc(steps, func(s *Step) bool { return s.redefines(o.Key.Kind) })
-		return !redefined && !(isAboutAddress(answer) && o.Step.followsFreedAddress())
+		addressIsFreed := isAboutAddress(answer) && o.Step.followsFreedAddress()
+		return !redefined && !addressIsFreed
 	case fact.Denied:
 		return !anew // a quota would count the object twice
 	case fact.Unanswered:
 		return !o.bindsNewRole(steps)
+	default:
+		return true
 	}
-	return true
 }
 
 // isAboutAddress reports whether a refusal names a Service's port or address, which may be taken.

@@ -110,10 +110,10 @@ func sharedWords(a, b string) string {
 // left returns the object as the step leaves it in the cluster, as nearly as that can be told. It is nil if the object is gone.
 // With second, generated fields have the second rendering's values.
 func (o *Object) left(second bool) manifest.Object {
-	switch o.Action {
-	case verdict.Delete:
+	if o.Action == verdict.Delete {
 		return nil
-	case verdict.Keep:
+	}
+	if o.Action == verdict.Keep {
 		return o.Found
 	}
 	left := o.Found

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/tapguard/tapguard/internal/check"
 	"github.com/tapguard/tapguard/internal/engine"
@@ -107,10 +108,11 @@ func (s *session) adviseApply(out string) {
 	if filepath.Base(s.Argv[0]) == program {
 		return // tf is installed under the engine's name, so that advice is right
 	}
-	command := "tf"
+	words := []string{"tf"}
 	for _, word := range engine.WithChdir(s.Invocation.Chdir, []string{"apply", out}) {
-		command += " " + verdict.ShellWord(word)
+		words = append(words, verdict.ShellWord(word))
 	}
+	command := strings.Join(words, " ")
 	s.say(severityHint, fmt.Sprintf("\"%s apply\" would skip the guards; apply this plan with:\n    %s", program, command))
 }
 

@@ -63,10 +63,11 @@ func joinAlike(parts []part) []part {
 	var joined []part
 	indexes := map[string]int{}
 	for _, p := range parts {
-		key := p.Dir
-		for _, f := range p.patched {
-			key += fmt.Sprintf(" %q %x", f.Name, sha256.Sum256(f.Text))
+		files := make([]string, len(p.patched))
+		for i, f := range p.patched {
+			files[i] = fmt.Sprintf("%q %x", f.Name, sha256.Sum256(f.Text))
 		}
+		key := fmt.Sprint(p.Dir, files)
 		if i, known := indexes[key]; known {
 			joined[i].Calls = append(joined[i].Calls, p.Calls...)
 			continue

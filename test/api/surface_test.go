@@ -77,10 +77,10 @@ func (s surveyor) addType(name string, t types.Type) {
 		s.add(name, "%s", s.spell(t.Underlying()))
 	}
 
-	for prefix, receiver := range map[string]types.Type{"": t, "pointer ": types.NewPointer(t)} {
+	for sort, receiver := range map[string]types.Type{"method": t, "pointer method": types.NewPointer(t)} {
 		for method := range types.NewMethodSet(receiver).Methods() {
 			if method.Obj().Exported() {
-				s.add(name+"."+method.Obj().Name(), "%smethod %s", prefix, s.spell(method.Type()))
+				s.add(name+"."+method.Obj().Name(), "%s %s", sort, s.spell(method.Type()))
 			}
 		}
 	}

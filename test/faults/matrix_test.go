@@ -277,6 +277,16 @@ func TestMatrix(t *testing.T) {
 		})
 	}
 
+	addRelease(t, cluster)
+	runLasting(run)
+	runPassing(run)
+}
+
+// A runner runs one cell, on the create of a package.
+type runner func(name, pkg string, body func(*site))
+
+// runLasting runs the cells whose fault does not go away.
+func runLasting(run runner) {
 	// podinfo would be deployed over its alias.
 	for name, c := range lastingFaults() {
 		run("lasting/"+name, "podinfo", func(s *site) {
@@ -288,7 +298,6 @@ func TestMatrix(t *testing.T) {
 	}
 
 	// In namespace "live", podinfo would be deployed over a release that has other values, and no record.
-	addRelease(t, cluster)
 	run("lasting/nothing, over a release", "podinfo", func(s *site) {
 		s.namespace = cty.StringVal("live")
 		if got := s.apply(func() {}); got != valuesAtRisk {
@@ -324,7 +333,10 @@ func TestMatrix(t *testing.T) {
 			})
 		}
 	}
+}
 
+// runPassing runs the cells whose fault sets in late, or goes away.
+func runPassing(run runner) {
 	for kind := range bed.Faults {
 		// "other" is harmless, but a fault that sets in after the prompt leaves that unknown.
 		run("late/cluster records/"+kind, "other", func(s *site) {

@@ -98,12 +98,8 @@ func (o outcome) actionsOf(i id, was, is object) []string {
 		return []string{"create"} // a Namespace, or a CRD in crds/
 	case was == nil && is == nil:
 		return nil
-	case was == nil && survived && meddled:
-		return []string{"", "update", "create"} // an action has given it to the release
-	case was == nil && survived:
-		return []string{"", "update"} // the release has taken it over
 	case was == nil:
-		return []string{"create"}
+		return actionsOfNewcomer(survived, meddled)
 	case is == nil && meddled:
 		return []string{"delete", "keep"}
 	case is == nil && survived:
@@ -120,6 +116,17 @@ func (o outcome) actionsOf(i id, was, is object) []string {
 		possible = append(possible, "create")
 	}
 	return possible
+}
+
+// actionsOfNewcomer returns the words that are true of an object that a release's manifest has gained.
+func actionsOfNewcomer(survived, meddled bool) []string {
+	switch {
+	case survived && meddled:
+		return []string{"", "update", "create"} // an action has given it to the release
+	case survived:
+		return []string{"", "update"} // the release has taken it over
+	}
+	return []string{"create"}
 }
 
 func (o outcome) actionNames(i id) bool {

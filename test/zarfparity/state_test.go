@@ -54,7 +54,7 @@ func TestStateIsReadAsZarfWritesIt(t *testing.T) {
 	proxied.AgentTLS = pki.GeneratedPKI{CA: []byte("ca"), Cert: []byte("cert"), Key: []byte("key")}
 	proxied.InjectorInfo = state.InjectorInfo{Image: "pause", PayLoadConfigMapAmount: 3, PayLoadShaSum: "abc", Port: 5001}
 	proxied.RegistryInfo.RegistryMode, proxied.RegistryInfo.MTLSStrategy = state.RegistryModeProxy, state.MTLSStrategyZarfManaged
-	old := state.State{RegistryInfo: state.RegistryInfo{NodePort: 31999}} //nolint:staticcheck // an older Zarf wrote it
+	old := state.State{RegistryInfo: state.RegistryInfo{NodePort: 31999}} // as an older Zarf wrote it
 
 	for _, s := range []state.State{{}, *initialised, proxied, old} {
 		got := kube.New(stateServer(s)).ZarfState(t.Context())

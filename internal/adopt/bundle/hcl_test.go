@@ -200,10 +200,11 @@ func TestBadHCLIsNamed(t *testing.T) {
 	db := func(body string) string {
 		return hclWeb + "package \"db\" {\n  source = \"db.tar.zst\"\n" + body + "\n}\n"
 	}
-	doubling := "locals {\n  a0 = \"xxxxxxxx\"\n"
+	var locals strings.Builder
 	for i := range 40 {
-		doubling += fmt.Sprintf("  a%d = \"${local.a%d}${local.a%[2]d}\"\n", i+1, i)
+		fmt.Fprintf(&locals, "  a%d = \"${local.a%d}${local.a%[2]d}\"\n", i+1, i)
 	}
+	doubling := "locals {\n  a0 = \"xxxxxxxx\"\n" + locals.String()
 	for _, c := range []struct{ name, text, want string }{
 		{bundle, "", "b/bundle.uds.hcl: it has no package block"},
 		{bundle, "kind: UDSBundle", "b/bundle.uds.hcl:1: it is not valid HCL"},
