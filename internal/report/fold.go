@@ -25,6 +25,11 @@ func fold(rows []row) []row {
 		}
 		rows = merged(rows, group, rows[group[0]].detail)
 	}
+	// A platform's upgrade changes most of its CRDs, and naming a few of them would say little.
+	crds := indexesWhere(rows, func(r row) bool { return r.section == ofDefinitions && r.verb == "update" })
+	if len(rows) > mostObjects && len(crds) > 2 {
+		rows = merged(rows, crds, "")
+	}
 	// If that is not enough, the last sections give up their last rows.
 	for s := ofHooks; s > ofLostData && len(rows) > mostObjects; s-- {
 		for _, verb := range []string{"create", "update", "hook", "restart", "keep", "delete"} {

@@ -51,7 +51,7 @@ func main() {
 	}
 }
 
-// casesOf makes the cases of a list of seeds and ranges. A cluster has addresses for the Services of about 500.
+// casesOf makes the cases of a list of seeds and ranges. A cluster has addresses for about 250 Services.
 func casesOf(seeds string) ([]*testCase, error) {
 	var cases []*testCase
 	for span := range strings.SplitSeq(seeds, ",") {
