@@ -85,7 +85,8 @@ func losesData(f *forecast.Forecast, s forecast.Step, o *rollout.Object, severit
 		cause = fmt.Sprintf("It is in %s today, and not in the new version of it.", releaseOf(s))
 		hints = []Hint{{Text: "to keep it in the cluster, outside the release, annotate it first:", Shell: kubectl("annotate", key, "--overwrite", keepAnnotation)}}
 	}
-	finding := aboutObject(s, o, severity, summary, cause+" "+why, hints...)
+	finding := withObject(s, o, about(s.Package, severity, summary, cause+" "+why, hints...))
+	finding = unlessPrepared(s, s.SavedBy(o.Key.Name), finding)
 
 	// An upgrade goes by the live object's annotation. A plan that cannot see it would still refuse once the hint has been followed.
 	if s.Job != nil && f.ReadLater(o.Unread.Kind == rollout.Forbidden) {

@@ -30,21 +30,20 @@ func shown(s forecast.Step, o *rollout.Object) manifest.Key { return s.Outcome.S
 
 // aboutObject returns a finding about one object. It only warns if a command that runs first may have prepared the ground.
 func aboutObject(s forecast.Step, o *rollout.Object, severity Severity, summary, detail string, hints ...Hint) verdict.Finding {
-	finding := aboutStep(s, []string{o.Key.Name}, severity, summary, detail, hints...)
+	return unlessPrepared(s, s.PreparedBy(o.Key.Name), withObject(s, o, about(s.Package, severity, summary, detail, hints...)))
+}
+
+func withObject(s forecast.Step, o *rollout.Object, finding verdict.Finding) verdict.Finding {
 	finding.Object, finding.ObjectKey = shown(s, o).String(), o.Key
 	return finding
 }
 
-// aboutStep returns a finding about one release. It only warns if a command that runs first names the release, or one of the names.
-func aboutStep(s forecast.Step, names []string, severity Severity, summary, detail string, hints ...Hint) verdict.Finding {
-	finding := about(s.Package, severity, summary, detail, hints...)
-	if severity != Block {
-		return finding
-	}
-	if command := s.PreparedBy(names...); command != "" {
+// unlessPrepared turns a block into a warning if it comes too late, or if a command may have removed its cause. command is that command's label.
+func unlessPrepared(s forecast.Step, command string, finding verdict.Finding) verdict.Finding {
+	switch {
+	case command != "":
 		return softened(finding, fmt.Sprintf("This only warns, because %s runs first and names it. tf cannot tell what that does.", command))
-	}
-	if s.Package.AfterDelete {
+	case s.Package.AfterDelete:
 		return softened(finding, "This only warns, because the package has been uninstalled already. A refusal now would leave it so.")
 	}
 	return finding

@@ -64,7 +64,8 @@ func stuckRelease(s forecast.Step) *verdict.Finding {
 	default:
 		return nil
 	}
-	return new(aboutStep(s, nil, Block, wouldFail(s, reason), "Helm refuses to upgrade such a release, each time. "+halfWay(s), hint))
+	finding := about(s.Package, Block, wouldFail(s, reason), "Helm refuses to upgrade such a release, each time. "+halfWay(s), hint)
+	return new(unlessPrepared(s, s.PreparedBy(), finding))
 }
 
 func chartFails(f *forecast.Forecast, s forecast.Step) verdict.Finding {

@@ -59,8 +59,7 @@ func resetFields(p *forecast.Package) []verdict.Finding {
 				fmt.Sprintf("%s would reset %s of %s, because it does not give variable %s", p.Label(), fieldPaths(s, o, reset.Paths), shown(s, o), reset.Variable),
 				"Zarf fills that variable into the chart's own text, so Helm's stored values do not show what it was.",
 				Hint{Text: fmt.Sprintf("give the resource %s, in vars, with the value that the live object has:", reset.Variable), Shell: kubectl("get", shown(s, o), "--output", "yaml")})
-			finding.Object, finding.ObjectKey = shown(s, o).String(), o.Key
-			findings = append(findings, finding)
+			findings = append(findings, withObject(s, o, finding))
 		}
 	}
 	return findings

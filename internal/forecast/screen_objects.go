@@ -125,7 +125,7 @@ var (
 // Message returns the API server's words about an object, without the values that it quotes.
 func (s Screen) Message(o *rollout.Object, message string) string {
 	const longest = 300
-	hidden := s.secrets
+	var hidden secret.Spellings
 	for _, side := range []struct {
 		object manifest.Object
 		trace  secret.Trace
@@ -135,21 +135,21 @@ func (s Screen) Message(o *rollout.Object, message string) string {
 			origin := cmp.Or(side.trace.OfValue(o.Key, path, leaf), s.now.OfValue(o.Key, path, leaf))
 			isOwnName := len(path) == 1 || path.Within(manifest.PathOf("metadata", "name")) && s.Key(o).Name != secret.Hidden
 			if !isOwnName && (origin == secret.Sensitive || origin == secret.Untraced && !s.secrets.Empty() || s.looksSecret(o, path, leaf)) {
-				hidden = hidden.WithValue(leaf)
+				hidden.AddValue(leaf)
 			}
 			for i, step := range path {
 				if side.trace.OfKey(o.Key, path[:i+1]) == secret.Sensitive {
-					hidden = hidden.WithValue(step.Name)
+					hidden.Add(step.Name)
 				}
 			}
 		}
 		for _, text := range side.object.SecretData() {
-			hidden = hidden.WithValue(text)
+			hidden.Add(text)
 		}
 	}
 
 	// Below its first line a message can have a diff of the whole object.
-	message, _, _ = strings.Cut(hidden.Scrub(message), "\n")
+	message, _, _ = strings.Cut(s.secrets.Scrub(hidden.ScrubWords(message)), "\n")
 	message = quotedValue.ReplaceAllString(message, "$1 value$4")
 	message = quotedType.ReplaceAllString(message, "")
 	if runes := []rune(message); len(runes) > longest {

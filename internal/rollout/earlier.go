@@ -60,31 +60,53 @@ func (s *Step) commandsBefore() []Command {
 
 // NamedBy returns the label of a command that runs first and names one of the objects. It is empty if there is none.
 func (s *Step) NamedBy(objectNames ...string) string {
-	return s.firstCommand(func(text string) bool {
-		return slices.ContainsFunc(objectNames, func(name string) bool { return mentions(text, name) })
-	})
+	return s.firstCommand(func(c Command) bool { return slices.ContainsFunc(objectNames, c.names) })
 }
 
 // PreparedBy is [Step.NamedBy], for which a command that names the step's release will also do.
 func (s *Step) PreparedBy(objectNames ...string) string {
-	// "deploy/web" is about an object named web, and not about a release of that name.
-	namesRelease := func(text string) bool { return mentions(typedName.ReplaceAllString(text, " "), s.Release.Name) }
-	return cmp.Or(s.NamedBy(objectNames...), s.firstCommand(namesRelease))
+	return cmp.Or(s.NamedBy(objectNames...), s.firstCommand(func(c Command) bool { return c.namesRelease(s.Release.Name) }))
 }
 
-func (s *Step) firstCommand(matches func(text string) bool) string {
+// SavedBy is [Step.PreparedBy] for an object that the step deletes, and is stricter. Packages
+// often re-annotate their database, or name their release, for reasons that save nothing.
+func (s *Step) SavedBy(objectName string) string {
+	return s.firstCommand(func(c Command) bool {
+		if strings.Contains(c.Text, "resource-policy") {
+			return c.names(objectName) || c.namesRelease(s.Release.Name)
+		}
+		c.Text = marksObject.ReplaceAllString(c.Text, "")
+		return c.names(objectName)
+	})
+}
+
+func (s *Step) firstCommand(matches func(Command) bool) string {
 	for _, command := range s.commandsBefore() {
-		if !command.onlyReads() && matches(namespaceFlag.ReplaceAllString(command.Text, " ")) {
+		if matches(command) {
 			return command.Label
 		}
 	}
 	return ""
 }
 
+// names reports whether the command may change an object of that name.
+func (c Command) names(name string) bool {
+	return !c.onlyReads() && mentions(namespaceFlag.ReplaceAllString(c.Text, " "), name)
+}
+
+// namesRelease passes over "deploy/web", which is about an object named web, and not about a release of that name.
+func (c Command) namesRelease(name string) bool {
+	c.Text = typedName.ReplaceAllString(c.Text, " ")
+	return c.names(name)
+}
+
 var (
 	// A namespace often has the name of its release, and of the release's main object.
 	namespaceFlag = regexp.MustCompile(`\s(-n|--namespace)[\s=]+\S+`)
 	typedName     = regexp.MustCompile(`\s[a-z]+/[a-z0-9-]+(\s|$)`)
+
+	// marksObject is the rest of a call of kubectl that only sets annotations or labels.
+	marksObject = regexp.MustCompile(`\s(annotate|label)\s(\\\n|[^\n;&|])*`)
 
 	readsCluster = regexp.MustCompile(`\bkubectl\b`)
 	mayWrite     = regexp.MustCompile(`\b(helm|apply|create|delete|patch|replace|edit|annotate|label|scale|set|restart|undo|exec|run)\s`)

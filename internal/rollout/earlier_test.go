@@ -26,3 +26,21 @@ func TestACommandPreparesOnlyWhatItNames(t *testing.T) {
 		}
 	}
 }
+
+func TestACommandSavesOnlyWhatItCouldKeep(t *testing.T) {
+	for command, want := range map[string]bool{
+		"kubectl annotate pvc files helm.sh/resource-policy=keep":            true,
+		"kubectl annotate pvc -l instance=shop helm.sh/resource-policy=keep": true,
+		"./back-up.sh files": true,
+		"kubectl label pvc files old=true && kubectl patch pvc files --patch-file keep": true,
+		"kubectl annotate pvc other helm.sh/resource-policy=keep":                       false,
+		"kubectl delete statefulset shop --cascade=orphan":                              false,
+		"kubectl annotate pvc files meta.helm.sh/release-namespace=shop || true":        false,
+		"for c in files; do\n kubectl label pvc $c \\\n  managed-by=Helm\ndone":         false,
+	} {
+		s := &Step{Release: fact.Release{Namespace: "shop", Name: "shop"}, Earlier: []*Step{{Command: &Command{Label: "it", Text: command}}}}
+		if got := s.SavedBy("files") != ""; got != want {
+			t.Errorf("%q: got %t", command, got)
+		}
+	}
+}

@@ -42,13 +42,6 @@ func (s *Spellings) AddValue(value any) {
 	}
 }
 
-// WithValue returns a copy that also has a value's secrets.
-func (s Spellings) WithValue(value any) Spellings {
-	s.lines = slices.Clip(s.lines)
-	s.AddValue(value)
-	return s
-}
-
 // Empty reports whether it knows no secret.
 func (s Spellings) Empty() bool { return len(s.lines) == 0 }
 
@@ -84,13 +77,27 @@ func (s Spellings) In(text string) bool {
 
 // Scrub replaces each secret in a message. A secret that could be an everyday word is replaced only as a whole word.
 func (s Spellings) Scrub(message string) string {
+	return s.scrub(message, everydayWord().MatchString)
+}
+
+// ScrubWords is [Spellings.Scrub] for values that a message can only quote whole. It replaces none inside a longer word.
+func (s Spellings) ScrubWords(message string) string {
+	return s.scrub(message, func(string) bool { return true })
+}
+
+func (s Spellings) scrub(message string, onlyAsWord func(spelling string) bool) string {
 	lower := strings.ToLower(message)
 	var patterns []string
 	for _, line := range s.lines {
 		for _, spelling := range spellingsOf(strings.ToValidUTF8(line, "?")) {
-			if strings.Contains(lower, strings.ToLower(spelling)) {
-				patterns = append(patterns, patternFor(spelling))
+			if !strings.Contains(lower, strings.ToLower(spelling)) {
+				continue
 			}
+			pattern := regexp.QuoteMeta(spelling)
+			if onlyAsWord(spelling) && wordEdged().MatchString(spelling) {
+				pattern = `\b` + pattern + `\b`
+			}
+			patterns = append(patterns, pattern)
 		}
 	}
 	if len(patterns) == 0 {
@@ -102,10 +109,3 @@ func (s Spellings) Scrub(message string) string {
 }
 
 var wordEdged = lazy(`^\w(.*\w)?$`)
-
-func patternFor(spelling string) string {
-	if everydayWord().MatchString(spelling) && wordEdged().MatchString(spelling) {
-		return `\b` + regexp.QuoteMeta(spelling) + `\b`
-	}
-	return regexp.QuoteMeta(spelling)
-}
