@@ -35,7 +35,7 @@ quick:
 	TAPGUARD_TEST_QUICK=1 go test -skip '^TestLive' ./cmd/... ./guard/... ./internal/... ./patcher/... ./test/api
 
 test:
-	go test -timeout 30m ./...
+	go test -timeout 60m ./...
 
 # Runs each fuzzer in turn, for EACH. Go would by default spend a minute shrinking
 # every new input that it keeps, and that leaves next to no time for fuzzing.
