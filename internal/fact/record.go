@@ -46,7 +46,7 @@ type Record struct {
 
 	Name              string `json:"name"`
 	NamespaceOverride string `json:"namespaceOverride,omitempty"`
-	Connectivity      string `json:"packageConnectivity,omitempty"`
+	Connectivity      string `json:"packageConnectivity"`
 	// Data is the package's definition, with only the components that were selected.
 	Data v1alpha1.ZarfPackage `json:"data"`
 	// DeployedComponents are those that the last deployment reached.

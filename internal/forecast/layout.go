@@ -231,10 +231,15 @@ func (l *layout) deploymentGap(p *Package) rollout.Gap {
 		return l.clusterGap()
 	case p.ComponentsUnknown():
 		return rollout.Gap{Kind: rollout.NotYet, Reason: "its components are not known until apply"}
-	case l.zarf.Problem != "" && (!l.f.ReadLater(l.zarf.Forbidden) || p.Source.Package.Metadata.YOLO):
+	case l.zarf.Problem != "" && (!l.doesWithoutState() || p.Source.Package.Metadata.YOLO):
 		return rollout.GapOfRead("Zarf's state cannot be read: "+l.zarf.Problem, l.zarf.Forbidden)
 	}
 	return rollout.Gap{}
+}
+
+// doesWithoutState reports whether Zarf's state is forbidden, and a note or the check cluster-unreachable says so.
+func (l *layout) doesWithoutState() bool {
+	return l.zarf.Forbidden && (!l.f.Applying || l.f.Cluster.Restricted)
 }
 
 func commandSteps(lists ...[]v1alpha1.ZarfComponentAction) []*rollout.Step {

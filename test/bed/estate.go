@@ -149,8 +149,15 @@ func objectPath(o kube.Object, namespace string) string {
 
 // wipeCRDs removes every CRD, and waits until the API server has removed their objects.
 func (c *Cluster) wipeCRDs(ctx context.Context) error {
-	if err := c.Delete(ctx, crds); err != nil {
+	all, err := c.List(ctx, crds)
+	if err != nil {
 		return err
+	}
+	// Deleting the collection would leave their objects in etcd, to come back with the next CRD of that name.
+	for _, crd := range all {
+		if err := c.Delete(ctx, crds+"/"+crd.Metadata.Name); err != nil {
+			return err
+		}
 	}
 	return poll(ctx, func() (bool, error) {
 		left, err := c.List(ctx, crds)
