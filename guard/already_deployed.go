@@ -36,18 +36,18 @@ func alreadyDeployed(f *forecast.Forecast) []verdict.Finding {
 			finding.Hints = append([]Hint{{
 				Text:  "an import needs a free address, so first drop the package that this one manages from state, which leaves it running:",
 				Shell: "tf state rm " + verdict.ShellWord(p.Address),
-			}}, importHints(p, r)...)
+			}}, importHints(p, r, "and then, to adopt it")...)
 		default:
-			finding.Hints = importHints(p, r)
+			finding.Hints = importHints(p, r, "to adopt it")
 		}
 		findings = append(findings, finding)
 	}
 	return findings
 }
 
-func importHints(p *forecast.Package, r *fact.Record) []Hint {
+func importHints(p *forecast.Package, r *fact.Record, goal string) []Hint {
 	hints := []Hint{{
-		Text: "to adopt it, put this in the root module:",
+		Text: goal + ", put this in the root module:",
 		HCL:  importBlock(p.Address, r.ID()),
 	}}
 	var unlisted []string

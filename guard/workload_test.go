@@ -165,7 +165,9 @@ func TestDependents(t *testing.T) {
 	neighbour := func(l guard.LiveRelease) option {
 		return func(in *guard.Input) { in.Releases[guard.Release{Namespace: "chartonly", Name: "chartonly"}] = l }
 	}
-	uses := neighbour(guard.LiveRelease{Revision: 1, Manifest: "{apiVersion: g.dev/v1, kind: K}"})
+	user := guard.LiveRelease{Revision: 1, Manifest: "{apiVersion: g.dev/v1, kind: K}"}
+	uses := neighbour(user)
+	chartIsOptional := func(in *guard.Input) { in.Sources["uds_package.p"].Package.Components[0].Required = nil }
 	isInit := func(in *guard.Input) { in.Cluster.Records[0].Data.Kind = v1alpha1.ZarfInitConfig }
 	connected := func(in *guard.Input) { in.Cluster.Records[1].Connected = true }
 	gone, both, blocked := plan(remove("p", "podinfo")), list(podinfo, aliasChartonly), list("block dependents p")
@@ -173,6 +175,13 @@ func TestDependents(t *testing.T) {
 		{name: "in use", changes: gone, cluster: both, with: []option{defines, uses}, want: blocked, says: list("K.g.dev")},
 		{name: "not in use", changes: gone, cluster: both, with: []option{defines}},
 		{name: "deleted together", changes: append(gone, remove("q", "my-chartonly")), cluster: both, with: []option{defines, uses}},
+		{
+			name:    "its user is dropped by an update, which comes too late",
+			changes: plan(remove("q", "my-chartonly"), update("p", "podinfo", "podinfo-2.0.0").was("optional_components", []any{"chart"})),
+			cluster: both,
+			with:    []option{workload(t, user), neighbour(guard.LiveRelease{Revision: 1, Manifest: definition}), chartIsOptional},
+			want:    list("block dependents q"),
+		},
 		{name: "a user is unreadable", changes: gone, cluster: both, with: []option{defines, neighbour(guard.LiveRelease{Problem: "damaged"})}, want: blocked},
 		{name: "its own is unreadable", changes: gone, cluster: both, with: []option{workload(t, guard.LiveRelease{Problem: "damaged"})}, want: blocked},
 		{name: "unreadable, with nobody left", changes: gone, cluster: list(podinfo), with: []option{workload(t, guard.LiveRelease{Problem: "damaged"})}},

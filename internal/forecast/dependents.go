@@ -47,7 +47,7 @@ func (f *Forecast) findDependents(p *Package) {
 		return
 	}
 	for _, r := range f.Survivors(p) {
-		for _, release := range f.survivingReleases(r) {
+		for _, release := range f.releasesThatOutlast(r, p) {
 			objects, problems := f.storedOrProblem(release)
 			p.Dependents.Problems = append(p.Dependents.Problems, problems...)
 			used := slices.DeleteFunc(slices.Clone(kinds), func(kind manifest.Kind) bool {
@@ -90,12 +90,16 @@ func (f *Forecast) storedOrProblem(release fact.Release) ([]manifest.Object, []s
 	return objects, nil
 }
 
-// survivingReleases returns a record's releases, but for those that the plan uninstalls for good.
-func (f *Forecast) survivingReleases(r *fact.Record) []fact.Release {
+// releasesThatOutlast returns the releases of a surviving record that are still there when definer's CRDs go.
+//
+// The engine makes an update after the deletes, and after what it waits for. So a component that
+// an update drops is usually uninstalled too late, and Helm then fails on the kind that is gone.
+func (f *Forecast) releasesThatOutlast(r *fact.Record, definer *Package) []fact.Release {
 	return slices.DeleteFunc(r.Releases(), func(release fact.Release) bool {
 		return f.Any(func(p *Package) bool {
 			o := p.OutcomeOf(release)
-			return p.Record == r && o != nil && o.Action == verdict.Uninstall
+			isInTime := p.Removes() || !definer.Removes() && f.WaitsFor(definer, p)
+			return p.Record == r && o != nil && o.Action == verdict.Uninstall && isInTime
 		})
 	})
 }

@@ -80,6 +80,7 @@ type step struct {
 	told     string   // what those hints and their findings said
 	asked    intent   // what the move asked for, before any hint
 	before   view
+	hadShop  bool // state had the shop when the step began
 }
 
 var estateName = regexp.MustCompile(`walk\d+`)

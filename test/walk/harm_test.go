@@ -78,15 +78,19 @@ func (v view) greeting(namespace string) string {
 type intent struct {
 	config   config
 	replaced string
+	hadShop  bool // in state. Taking a package out of the configuration deletes it only then
 }
 
-func (e *estate) intent() intent { return intent{e.config, e.step.replaced} }
+func (e *estate) intent() intent { return intent{e.config, e.step.replaced, e.step.hadShop} }
 
 // givesUp reports whether the user asked for a claim or a database to go. All of them are the shop's.
 func (i intent) givesUp(o *unstructured.Unstructured) bool {
 	name := releaseOf(o)
 	isOptional := name == db.name || name == cache.name
-	return !i.config.has(shop) || i.replaced == shop || isOptional && !slices.Contains(i.config[shop].optional, name)
+	if !i.config.has(shop) {
+		return i.hadShop
+	}
+	return i.replaced == shop || isOptional && !slices.Contains(i.config[shop].optional, name)
 }
 
 // harm lists what an apply of the estate's configuration did that nobody asked for.

@@ -125,7 +125,7 @@ func (w *walker) move(ctx context.Context) error {
 	}
 	var forgotten []string
 	for _, e := range w.walking() {
-		e.step = step{before: viewOf(e, all)}
+		e.step = step{before: viewOf(e, all), hadShop: stored[e.address(shop)] != ""}
 		name, address := e.move(stored)
 		w.counts["step"]++
 		w.counts["step: "+name]++
