@@ -90,13 +90,15 @@ func unserved(f *forecast.Forecast, s forecast.Step, o *rollout.Object) verdict.
 			Hint{Text: "put the kind's CRD back until this release has been upgraded"})
 	}
 
-	hint := Hint{Text: "deploy the kind's CRD first, or use a version of the package that fits this cluster"}
+	hint := Hint{Text: "deploy the kind's CRD first, or leave out what needs it"}
 	definer := definerOf(f, s, kind)
 	switch {
 	case s.Defines(kind):
 		hint.Text = "Helm needs a kind before it applies a release, so move the CRD to the chart's crds/ directory, or to an earlier chart or manifest"
 	case definer != nil && definer != s.Package:
-		hint = Hint{Text: fmt.Sprintf("%s defines the kind, so have %s wait for it, with depends_on", definer.Address, s.Package.Address)}
+		hint.Text = fmt.Sprintf("%s defines the kind, so have %s wait for it, with depends_on", definer.Address, s.Package.Address)
+	case !kind.IsCustom() || s.ServesOtherVersion(kind):
+		hint.Text = "use a version of the package that fits this cluster"
 	}
 	finding := aboutObject(s, o, Block,
 		wouldFail(s, fmt.Sprintf("the cluster does not serve %s in %s, which %s is", kind.Name, o.New.APIVersion(), shown(s, o))), halfWay(s), hint)

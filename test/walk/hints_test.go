@@ -88,6 +88,17 @@ var readings = []reading{
 		r.namespace = e.passed[pkg].namespace
 		e.config = e.config.with(pkg, r)
 	}},
+	{"once that is applied, taking one out uninstalls it", func(e *estate, pkg string) {
+		// A user who is on the way to dropping the component does that next.
+		if len(e.step.later) > 0 && e.step.later[0].has(pkg) {
+			e.step.later = slices.Insert(e.step.later, 0, e.config.with(pkg, e.step.later[0][pkg]))
+		}
+	}},
+	{"or leave out what needs it", func(e *estate, pkg string) {
+		r := e.config[pkg]
+		r.optional = except(r.optional, db.name)
+		e.config = e.config.with(pkg, r)
+	}},
 	{"keep that field as it is", (*estate).undo},
 	{"update it in place instead", (*estate).undo},
 	{"delete what needs it first", func(e *estate, pkg string) {
