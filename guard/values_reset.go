@@ -20,6 +20,9 @@ func valuesReset(f *forecast.Forecast) []verdict.Finding {
 		var lost, untold []Effect
 		var first Release
 		for _, o := range p.Outcomes {
+			if p.HasManaged(o.Release) {
+				continue
+			}
 			if losses := lostValues(o); losses != "" {
 				if len(lost) == 0 {
 					first = o.Release

@@ -57,6 +57,11 @@ type holding struct {
 	listed    bool // in the record, so that Zarf can uninstall it
 }
 
+// HasManaged reports whether a release was last deployed from this state. One can outlive a replacement's delete, if a failure has cut the record short.
+func (p *Package) HasManaged(release fact.Release) bool {
+	return !p.JustImported() && slices.ContainsFunc(p.holdings, func(h holding) bool { return h.Release == release })
+}
+
 // holdingsOf returns a record's releases. A deployment that failed has cut the record
 // short, so then they include the releases of the components that it did not reach.
 func holdingsOf(r *fact.Record) []holding {

@@ -23,7 +23,7 @@ func (f *Forecast) probe(p *Package) {
 		probing.Go(func() {
 			f.traceSecrets(p, o)
 			f.findUnbrought(p, o)
-			if f.IsFirstDeployment(p) {
+			if f.IsFirstDeployment(p) && !p.HasManaged(o.Release) {
 				o.findResets(p)
 			}
 			if f.InFlight == nil {
