@@ -9,6 +9,7 @@ import (
 
 	"github.com/tapguard/tapguard/internal/change"
 	"github.com/tapguard/tapguard/internal/forecast"
+	"github.com/tapguard/tapguard/internal/manifest"
 	"github.com/tapguard/tapguard/internal/verdict"
 )
 
@@ -24,6 +25,30 @@ func dependents(f *forecast.Forecast) []verdict.Finding {
 			findings = append(findings, underInit(f, p)...)
 		}
 		findings = append(findings, underDefinitions(p)...)
+	}
+	return append(findings, underNewObjects(f)...)
+}
+
+// underNewObjects finds an uninstall of a CRD for good, in a plan that deploys a new object of its kind. In either order, that object is not there afterwards.
+func underNewObjects(f *forecast.Forecast) []verdict.Finding {
+	users := map[manifest.Kind]*forecast.Package{}
+	for s, o := range eachObject(f) {
+		if o.Action == verdict.Create && !o.Unserved {
+			users[o.Key.Kind] = s.Package
+		}
+	}
+	var findings []verdict.Finding
+	for s, o := range eachObject(f) {
+		goesForGood := o.Key.Kind == manifest.CRD && isDeleted(o) && peerWhere(o, isApplied) == nil
+		if !goesForGood || s.Job != nil || len(s.Package.Dependents.Users) > 0 {
+			continue
+		}
+		if user := users[o.Old.Defines()]; user != nil {
+			findings = append(findings, about(s.Package, Block,
+				fmt.Sprintf("%s would remove %s, and %s deploys an object of that kind", s.Package.Label(), shown(s, o), user.Label()),
+				"That deployment would fail, or its object would be deleted with the definition.",
+				Hint{Text: "keep the definition, or delete what needs it first"}))
+		}
 	}
 	return findings
 }

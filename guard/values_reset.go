@@ -38,7 +38,7 @@ func valuesReset(f *forecast.Forecast) []verdict.Finding {
 		}
 		findings = append(findings, resetFields(p)...)
 		if len(untold) > 0 {
-			finding := about(p, Block,
+			finding := about(p, blockIf(!p.AfterDelete),
 				fmt.Sprintf("%s may reset the values of %s: %s", p.Label(), untold[0].Name, untold[0].After),
 				"This is its first deployment over releases that may be running, and there is no telling what it would change.",
 				Hint{Text: "make that readable from here, then plan again"})
@@ -116,7 +116,7 @@ func wouldReset(p *forecast.Package, first Release, lost []Effect) verdict.Findi
 	if p.Fate == change.Updated {
 		hints = append(hints, Hint{Text: "if a UDS bundle deployed it, tf guard adopt writes the resource with the bundle's values"})
 	}
-	finding := about(p, Block,
+	finding := about(p, blockIf(!p.AfterDelete),
 		fmt.Sprintf("%s would reset live values of %s", p.Label(), verdict.Few(names)),
 		"Helm replaces a release's values with those that it is given, and this configuration does not give the ones that are running.",
 		hints...)
