@@ -39,7 +39,7 @@ func deployWouldFail(f *forecast.Forecast) []verdict.Finding {
 				fmt.Sprintf("the deployment of %s would fail: %s", p.Label(), failure.reason), failureDetail(p), failure.hints...))
 		}
 	}
-	return append(findings, releaseFailures(f)...)
+	return slices.Concat(findings, namelessReleases(f), releaseFailures(f))
 }
 
 func failureDetail(p *forecast.Package) string {

@@ -159,12 +159,18 @@ func (r *Record) ReleasesWhere(wanted func(component string) bool) []Release {
 	for _, component := range r.DeployedComponents {
 		for _, chart := range component.InstalledCharts {
 			release := NewRelease(chart.Namespace, chart.Name)
-			if wanted(component.Name) && !slices.Contains(releases, release) {
+			if chart.Name != "" && wanted(component.Name) && !slices.Contains(releases, release) {
 				releases = append(releases, release)
 			}
 		}
 	}
 	return releases
+}
+
+// ListsNamelessRelease reports whether a component has an entry with no name among its releases.
+// Zarf leaves one when a removal fails after the uninstall, and each later removal fails on it.
+func (c DeployedComponent) ListsNamelessRelease() bool {
+	return slices.ContainsFunc(c.InstalledCharts, func(chart Release) bool { return chart.Name == "" })
 }
 
 // Optional returns the names of the optional components that are deployed.

@@ -82,6 +82,17 @@ func holdingsOf(r *fact.Record) []holding {
 	return all
 }
 
+// heldReleases returns each release of [holdingsOf] once.
+func heldReleases(r *fact.Record) []fact.Release {
+	var releases []fact.Release
+	for _, h := range holdingsOf(r) {
+		if !slices.Contains(releases, h.Release) {
+			releases = append(releases, h.Release)
+		}
+	}
+	return releases
+}
+
 // manifestOf returns the name of the raw manifest that a release holds, or "".
 func (p *Package) manifestOf(release fact.Release) string {
 	claims := p.Claims

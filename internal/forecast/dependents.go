@@ -31,7 +31,7 @@ func (f *Forecast) releasesOfDependents(p *Package) []fact.Release {
 	}
 	if kinds, _ := f.uninstalledKinds(p); len(kinds) > 0 {
 		for _, r := range f.Survivors(p) {
-			releases = append(releases, r.Releases()...)
+			releases = append(releases, heldReleases(r)...)
 		}
 	}
 	return releases
@@ -95,7 +95,7 @@ func (f *Forecast) storedOrProblem(release fact.Release) ([]manifest.Object, []s
 // The engine makes an update after the deletes, and after what it waits for. So a component that
 // an update drops is usually uninstalled too late, and Helm then fails on the kind that is gone.
 func (f *Forecast) releasesThatOutlast(r *fact.Record, definer *Package) []fact.Release {
-	return slices.DeleteFunc(r.Releases(), func(release fact.Release) bool {
+	return slices.DeleteFunc(heldReleases(r), func(release fact.Release) bool {
 		return f.Any(func(p *Package) bool {
 			o := p.OutcomeOf(release)
 			isInTime := p.Removes() || !definer.Removes() && f.WaitsFor(definer, p)

@@ -2,6 +2,7 @@ package walk
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -19,6 +20,7 @@ var (
 	walks = flag.Int("walks", 4, "how many walks to take")
 	steps = flag.Int("steps", 4, "the length of each")
 	seed  = flag.Int("seed", 0, "the seed of the first walk; the others follow it")
+	only  = flag.String("only", "", "take just the walks of these seeds, such as 128,142")
 )
 
 const maxHints = 3
@@ -67,8 +69,8 @@ func newWalker(t *testing.T) *walker {
 	t.Cleanup(shell.Close)
 	shell.Env = append(shell.Env, bed.LazyGC)
 	w := &walker{Shell: shell, t: t, counts: map[string]int{}}
-	for i := range *walks {
-		w.estates = append(w.estates, newEstate(*seed+i))
+	for _, n := range seeds(t) {
+		w.estates = append(w.estates, newEstate(n))
 	}
 	w.cluster, err = live.Connect(shell.Cluster.Kubeconfig)
 	must(t, err)
@@ -76,11 +78,23 @@ func newWalker(t *testing.T) *walker {
 	must(t, err)
 	t.Cleanup(w.gate.Close)
 
-	must(t, bed.Link(filepath.Join(shell.Dir, "bin"), "helm"))
+	must(t, bed.Link(filepath.Join(shell.Dir, "bin"), "helm", "jq"))
 	must(t, shell.Write(workDir, map[string]string{"versions.tf": bed.Versions}))
 	must(t, linkPackages(shell))
 	must(t, shell.Run(t.Context(), workDir, "tofu init"))
 	return w
+}
+
+func seeds(t *testing.T) []int {
+	var all []int
+	if *only != "" {
+		must(t, json.Unmarshal([]byte("["+*only+"]"), &all))
+		return all
+	}
+	for i := range *walks {
+		all = append(all, *seed+i)
+	}
+	return all
 }
 
 // walking returns the estates whose walks go on.
