@@ -43,6 +43,9 @@ func NewJudge(encoded []byte, getenv func(string) string) (*Judge, error) {
 	for _, summary := range j.briefing.Said {
 		j.said[summary] = true
 	}
+	if slices.ContainsFunc(j.briefing.Changes.Packages, func(p change.Package) bool { return p.Deploys() }) {
+		survey.Warm()
+	}
 	return j, nil
 }
 

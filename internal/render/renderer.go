@@ -20,8 +20,9 @@ const maxChildren = 4
 type Renderer struct {
 	limits limits // the zero value stands for defaultLimits
 
-	once  sync.Once
-	turns chan struct{} // has an entry for each job under way
+	warmed sync.Once
+	once   sync.Once
+	turns  chan struct{} // has an entry for each job under way
 
 	mu     sync.Mutex
 	idle   []*child // the one that has waited longest comes first
@@ -56,6 +57,15 @@ func (r *Renderer) Render(ctx context.Context, job fact.RenderJob, lookup fact.L
 		return fact.Rendering{Problem: err.Error()}
 	}
 	return rendering
+}
+
+// Warm starts the first child, so that its start-up overlaps the caller's other work. Later calls do nothing.
+func (r *Renderer) Warm() {
+	r.warmed.Do(func() {
+		if c, err := startChild(); err == nil { // Render tries again, and reports the error
+			r.putBack(c)
+		}
+	})
 }
 
 // renderIn gives the job to a child, or to a new one if c is nil.

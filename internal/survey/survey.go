@@ -57,6 +57,9 @@ func (s *Surveyor) Forecast(ctx context.Context, q Question) Result {
 	var cluster fact.Cluster
 	readCluster := func() { r.Client, cluster = s.readCluster(ctx, q.KubeContext) }
 	var reading sync.WaitGroup
+	if len(needs.Deployments) > 0 {
+		reading.Go(Warm)
+	}
 	if needs.Cluster && q.InFlight == nil {
 		reading.Go(readCluster)
 	}
