@@ -1,7 +1,7 @@
 // Package early hands a command in which tf has no business, such as "version" or
 // "init", to the engine before the rest of tf has been initialised.
 //
-// Helm, the Kubernetes client and their libraries do about 10 ms of work in their init
+// Helm, the Kubernetes client and their libraries do 10 to 20 ms of work in their init
 // functions. All of the slow ones depend on package net, and Go initialises net almost
 // last. So this package runs first for as long as nothing that it imports needs net.
 // TestPassThroughStartsEarly in test/dropin holds it to that.
