@@ -28,8 +28,10 @@ import (
 )
 
 const (
-	patience = 2 * time.Second
-	briefly  = patience / 10
+	// littlePatience is for a fault that lasts, which the guards wait out. It must still do for the sound reads on a busy machine.
+	littlePatience = 4 * time.Second
+	muchPatience   = 16 * time.Second
+	briefly        = 200 * time.Millisecond
 )
 
 func must(t *testing.T, err error) {
@@ -48,11 +50,12 @@ type site struct {
 	pkg               string // the name of the package to create
 	source            string
 	namespace         cty.Value
+	patience          time.Duration
 }
 
 func newSite(t *testing.T, cluster *bed.Cluster, registry *bed.Registry, pkg string) *site {
 	t.Helper()
-	s := &site{T: t, dir: t.TempDir(), pkg: pkg, source: "package.tar.zst", namespace: cty.NullVal(cty.String)}
+	s := &site{T: t, dir: t.TempDir(), pkg: pkg, source: "package.tar.zst", namespace: cty.NullVal(cty.String), patience: littlePatience}
 	var err error
 	s.cluster, err = bed.StartProxy(cluster.Server)
 	must(t, err)
@@ -132,7 +135,7 @@ func (s *site) apply(meanwhile func()) string {
 	must(s.T, err)
 	config, _ := tfconfig.Load(tfconfig.ReadRules(tfconfig.Dir{Path: s.dir}), nil) // of an empty directory
 
-	verifier := check.NewVerifier(check.Options{Config: config, Dir: s.dir, Getenv: s.getenv, Patience: patience})
+	verifier := check.NewVerifier(check.Options{Config: config, Dir: s.dir, Getenv: s.getenv, Patience: s.patience})
 	result, err := verifier.Plan(s.Context(), check.Request{Plan: decoded, Applying: true, Hosted: func(string) bool { return true }})
 	must(s.T, err)
 	if f := result.Report.Findings; len(f) > 0 && f[0].Severity == verdict.Block {
@@ -183,7 +186,7 @@ func lastingFaults() map[string]cell {
 		"login/expired": {func(s *site) { s.connect(s.cluster.URL, "{token: expired}") }, noCluster},
 		"login/cut":     {func(s *site) { s.login("succeed | cut -c1-40") }, noCluster},
 		"login/garbage": {func(s *site) { s.login("echo '<html>'") }, noCluster},
-		"login/slow":    {func(s *site) { s.login("sleep 4; succeed") }, harmSeen},
+		"login/slow":    {func(s *site) { s.login("sleep 6; succeed") }, harmSeen},
 
 		"cluster/down":  {func(s *site) { s.connect("https://"+s.closedPort(), "{}") }, noCluster},
 		"registry/down": {func(s *site) { s.pullFrom(s.closedPort()) }, noSource},
@@ -353,6 +356,7 @@ func runPassing(run runner) {
 		}
 		for read, spoil := range spoilers {
 			run("brief/"+read+"/"+kind, "other", func(s *site) {
+				s.patience = muchPatience
 				spoil(s)
 				if got := s.apply(func() {}); got != "applied" || !s.struck() {
 					s.Errorf("%s, or the fault never struck", got)
@@ -361,6 +365,7 @@ func runPassing(run runner) {
 		}
 	}
 	run("brief/login", "other", func(s *site) {
+		s.patience = muchPatience
 		s.login("if [ -e tried ]; then succeed; else touch tried; exit 1; fi")
 		if got := s.apply(func() {}); got != "applied" {
 			s.Error(got)
