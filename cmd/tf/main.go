@@ -8,10 +8,12 @@ import (
 	"runtime/debug"
 
 	"github.com/tapguard/tapguard/internal/cli"
-	_ "github.com/tapguard/tapguard/internal/early" // may become the engine before main starts
+	"github.com/tapguard/tapguard/internal/early" // may become the engine before main starts
 )
 
 func main() {
+	early.Done()
+
 	// Go ends a crash with exit code 2, which -detailed-exitcode gives for a good plan.
 	// This makes it end by SIGABRT instead.
 	debug.SetTraceback("crash")

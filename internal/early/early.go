@@ -12,6 +12,7 @@ package early
 
 import (
 	"os"
+	"runtime/debug"
 	"slices"
 
 	"github.com/tapguard/tapguard/internal/engine"
@@ -23,7 +24,17 @@ var handled = []string{
 	"tap", "guard",
 }
 
+// gcPercent is the collector's setting from before init changed it.
+var gcPercent int
+
+// Done must be called when main starts. It gives the collector its setting back.
+func Done() { debug.SetGCPercent(gcPercent) }
+
 func init() {
+	// Nearly all that the libraries allocate in their init functions stays alive,
+	// and collecting meanwhile would take a third of their time.
+	gcPercent = debug.SetGCPercent(400)
+
 	if len(os.Args) == 1 {
 		return // this is a request for help, or one of tf's helper processes
 	}

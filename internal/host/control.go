@@ -3,8 +3,10 @@ package host
 import (
 	"encoding/gob"
 	"errors"
+	"io"
 	"net"
 	"os"
+	"slices"
 	"syscall"
 
 	"github.com/tapguard/tapguard/internal/engine"
@@ -18,6 +20,12 @@ type orders struct {
 	Env       engine.Env
 	Wrapped   bool
 	Sockets   string // the directory that holds them
+}
+
+// staysInTF reports whether the step needs no process of its own. It starts no provider,
+// so nothing has to outlive tf, and a process would take longer to start than the step to run.
+func (o orders) staysInTF() bool {
+	return !o.Wrapped && !slices.ContainsFunc(o.Providers, func(p provider) bool { return !p.isAnsweredIn(o.Job) })
 }
 
 // A receipt says that the host's process has its listeners and its orders.
@@ -51,6 +59,8 @@ type control struct {
 	conn *net.UnixConn
 	enc  *gob.Encoder
 	dec  *gob.Decoder
+	// passed are the listeners that are on their way. macOS may discard a socket that is closed before it has arrived.
+	passed []*os.File
 }
 
 // newControl returns tf's end, and the file for the other.
@@ -76,7 +86,7 @@ func controlOn(file *os.File) (*control, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &control{conn.(*net.UnixConn), gob.NewEncoder(conn), gob.NewDecoder(conn)}, nil
+	return &control{conn: conn.(*net.UnixConn), enc: gob.NewEncoder(conn), dec: gob.NewDecoder(conn)}, nil
 }
 
 func (c *control) send(value any) error { return c.enc.Encode(value) }
@@ -85,20 +95,30 @@ func (c *control) receive(value any) error { return c.dec.Decode(value) }
 
 // sendOrders passes each listener with a byte that says whether another follows.
 // As ExtraFiles they would cover a descriptor that the user meant for a provider.
-// It waits for the receipt, since macOS may discard a socket that is closed while on its way.
-func (c *control) sendOrders(o orders, listeners []*os.File) (receipt, error) {
-	var r receipt
+// It keeps the listeners, and [control.awaitReceipt] closes them.
+func (c *control) sendOrders(o orders, listeners []*os.File) error {
+	c.passed = listeners
 	for i, listener := range listeners {
 		more := byte(min(len(listeners)-1-i, 1))
 		if _, _, err := c.conn.WriteMsgUnix([]byte{more}, syscall.UnixRights(int(listener.Fd())), nil); err != nil {
-			return r, err
+			return err
 		}
 	}
-	if err := c.send(o); err != nil {
-		return r, err
-	}
+	return c.send(o)
+}
+
+// awaitReceipt returns once the other end has its orders, or has died.
+func (c *control) awaitReceipt() (receipt, error) {
+	defer closeAll(c.passed)
+	var r receipt
 	err := c.receive(&r)
 	return r, err
+}
+
+func closeAll[T io.Closer](sockets []T) {
+	for _, socket := range sockets {
+		_ = socket.Close() // nothing has been written to it
+	}
 }
 
 func (c *control) receiveOrders() (orders, []net.Listener, error) {

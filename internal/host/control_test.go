@@ -1,15 +1,15 @@
 package host
 
 import (
+	"errors"
 	"net"
 	"os"
 	"path/filepath"
 	"testing"
-	"time"
 )
 
-// tf closes its listeners when sendOrders returns, and macOS may discard one that is still on its way.
-func TestOrdersAreNotSentUntilTheyAreReceived(t *testing.T) {
+// macOS may discard a listener that is closed while it is on its way.
+func TestListenersStayOpenUntilTheyAreReceived(t *testing.T) {
 	near, farFile, err := newControl()
 	must(t, err)
 	far, err := controlOn(farFile)
@@ -18,22 +18,19 @@ func TestOrdersAreNotSentUntilTheyAreReceived(t *testing.T) {
 	listener, err := listen(path)
 	must(t, err)
 
-	sent := make(chan error, 1)
-	go func() {
-		_, err := near.sendOrders(orders{}, []*os.File{listener})
-		sent <- err
-	}()
-	select {
-	case <-sent:
-		t.Fatal("nobody has the listener yet")
-	case <-time.After(50 * time.Millisecond):
+	must(t, near.sendOrders(orders{}, []*os.File{listener}))
+	if _, err := listener.Stat(); err != nil {
+		t.Fatalf("nobody else has the listener yet: %v", err)
 	}
 	_, received, err := far.receiveOrders()
 	must(t, err)
 	defer received[0].Close() //nolint:errcheck // the test has ended
-	must(t, <-sent)
+	_, err = near.awaitReceipt()
+	must(t, err)
+	if _, err := listener.Stat(); !errors.Is(err, os.ErrClosed) {
+		t.Errorf("tf still has the listener: %v", err)
+	}
 
-	must(t, listener.Close())
 	conn, err := net.Dial("unix", path)
 	must(t, err)
 	must(t, conn.Close())

@@ -110,6 +110,9 @@ type provider struct {
 	checksum string
 }
 
+// isAnsweredIn reports whether the profile has all that the engine will ask of the provider in a job.
+func (p provider) isAnsweredIn(job Job) bool { return job.SchemasOnly && p.Profile.Answers != nil }
+
 // prepareAll returns the job's providers that can be hosted, and why each other cannot.
 func (h *Host) prepareAll(ctx context.Context, job Job) ([]provider, map[string]error) {
 	providers := make([]provider, len(job.Providers))

@@ -30,11 +30,19 @@ const Role = "host"
 // Main is the host's process. It serves one engine command, and returns its exit code.
 func Main(stdin, stdout, stderr *os.File) int {
 	outlastSignals()
-	if err := serve(stdin, stdout, stderr); err != nil {
-		fmt.Fprintln(stderr, "tf: error: hosting the providers:", err)
+	control, err := controlOn(stdout)
+	if err == nil {
+		err = serve(control, stdin, stderr)
+	}
+	if err != nil {
+		sayFailed(stderr, err)
 		return 1
 	}
 	return 0
+}
+
+func sayFailed(stderr io.Writer, err error) {
+	fmt.Fprintln(stderr, "tf: error: hosting the providers:", err)
 }
 
 // outlastSignals leaves signals to the group to the engine, which needs its providers
@@ -61,19 +69,18 @@ type server struct {
 	judge *inflight.Judge
 }
 
-func serve(stdin, stdout, stderr *os.File) error {
-	control, err := controlOn(stdout)
-	if err != nil {
-		return err
-	}
+// serve takes its orders from control, and returns once the engine and the providers have ended.
+func serve(control *control, stdin, stderr *os.File) error {
+	defer control.conn.Close() //nolint:errcheck // all has been said
 	o, listeners, err := control.receiveOrders()
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(o.Sockets) //nolint:errcheck // tf tries again
+	defer closeAll(listeners)
 	// Passing calls on is many small steps, and waking another thread for each costs
 	// more than the step. Only the judge has work to share out.
-	if !o.Job.Judged {
+	if !o.Job.Judged && !o.staysInTF() {
 		runtime.GOMAXPROCS(1)
 	}
 	s := &server{orders: o, stdin: stdin, stderr: stderr, log: plugin.NewLog(o.Env, stderr), gate: &gate{wrapped: o.Wrapped}}
@@ -135,14 +142,13 @@ func (s *server) newProxy(p provider) *proxy {
 	pool := newPool(start)
 	// The provider starts while the engine does, unless its environment is not
 	// known yet or it will not be needed.
-	answered := s.Job.SchemasOnly && p.Profile.Answers != nil
-	if !s.Wrapped && !answered {
+	if !s.Wrapped && !p.isAnsweredIn(s.Job) {
 		pool.shared()
 	}
 	return &proxy{server: s, provider: p, methods: p.Profile.Protocol.Methods(), pool: pool}
 }
 
-// serve answers on the provider's socket until the process exits. It sets no
+// serve answers on the provider's socket until that is closed. It sets no
 // timeout and sends no ping, since a connection may be silent for hours.
 func (p *proxy) serve(listener net.Listener) {
 	defer listener.Close() //nolint:errcheck // the engine then says that it cannot connect

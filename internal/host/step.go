@@ -8,11 +8,11 @@ import (
 	"maps"
 	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 
@@ -45,8 +45,6 @@ type Job struct {
 
 // A Step is the host's process for one engine command.
 type Step struct {
-	// Settings hand the providers to the engine. There are none if none is hosted.
-	Settings []string
 	// Unhosted says of each of the job's other providers why it is left to the engine.
 	Unhosted map[string]error
 	// Installed is what the shadow must show in place of the data directory's providers.
@@ -62,8 +60,11 @@ type Step struct {
 	job       Job
 	providers []provider
 	sockets   string
-	cmd       *exec.Cmd
-	control   *control
+
+	// These are nil if nothing is served.
+	control *control
+	receipt func() (receipt, error) // waits for it, once
+	wait    func()                  // for the server's end
 }
 
 // Anticipate starts a job's providers early, so that they are ready if it comes.
@@ -81,7 +82,7 @@ func (h *Host) Close() {
 	}
 }
 
-// Start starts serving a job. [Step.End] must follow.
+// Start starts serving a job, and does not wait for the process to be ready. [Step.End] must follow.
 func (h *Host) Start(ctx context.Context, job Job) (*Step, error) {
 	providers, unhosted := h.prepareAll(ctx, job)
 	if err := context.Cause(ctx); err != nil {
@@ -96,12 +97,16 @@ func (h *Host) Start(ctx context.Context, job Job) (*Step, error) {
 	s.HostsUDS = len(providers) > 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(unhosted)), change.IsProvider)
 	if err := s.start(); err != nil {
 		s.End()
-		if cause := context.Cause(ctx); cause != nil {
-			return nil, cause // Ctrl-C has reached the process before it could catch it
-		}
-		return nil, fmt.Errorf("hosting the providers (TAPGUARD_HOST=off leaves them to the engine): %w", err)
+		return nil, failure(ctx, err)
 	}
 	return s, nil
+}
+
+func failure(ctx context.Context, err error) error {
+	if cause := context.Cause(ctx); cause != nil {
+		return cause // Ctrl-C has reached the process before it could catch it
+	}
+	return fmt.Errorf("hosting the providers (TAPGUARD_HOST=off leaves them to the engine): %w", err)
 }
 
 func (s *Step) start() error {
@@ -124,40 +129,43 @@ func (s *Step) start() error {
 }
 
 func (s *Step) startServing() error {
-	var listeners []*os.File
-	for i := range s.providers {
-		listener, err := listen(s.socket(i))
-		if err != nil {
-			return err
-		}
-		defer listener.Close() //nolint:errcheck // the process has its own by then
-		listeners = append(listeners, listener)
-	}
-	if err := s.startProcess(); err != nil {
-		return err
-	}
-
 	h := s.host
 	o := orders{Job: s.job, Providers: s.providers, Dir: h.Dir.Path, Env: h.Env, Wrapped: h.Wrapped, Sockets: s.sockets}
-	received, err := s.control.sendOrders(o, listeners)
-	if err != nil {
-		return err
-	}
-	setting, err := s.reattachSetting(received.Lifeline)
-	s.Settings = []string{setting}
-	return err
-}
-
-// startProcess leaves it in tf's process group: providers may prompt on the
-// terminal, and Ctrl-C reaches the programs that they run, as under the engine.
-func (s *Step) startProcess() error {
 	near, far, err := newControl()
 	if err != nil {
 		return err
 	}
-	defer far.Close() //nolint:errcheck // the process has its own by then
+	defer far.Close() //nolint:errcheck // the server has its own by then
 	s.control = near
+	if o.staysInTF() {
+		err = s.startGoroutine(far)
+	} else {
+		err = s.startProcess(far)
+	}
+	if err != nil {
+		return err
+	}
 
+	var listeners []*os.File
+	for i := range s.providers {
+		listener, err := listen(s.socket(i))
+		if err != nil {
+			closeAll(listeners)
+			return err
+		}
+		listeners = append(listeners, listener)
+	}
+	if err := s.control.sendOrders(o, listeners); err != nil {
+		closeAll(listeners)
+		return err
+	}
+	s.receipt = sync.OnceValues(s.control.awaitReceipt)
+	return nil
+}
+
+// startProcess leaves it in tf's process group: providers may prompt on the
+// terminal, and Ctrl-C reaches the programs that they run, as under the engine.
+func (s *Step) startProcess(far *os.File) error {
 	cmd, err := process.Helper(Role)
 	if err != nil {
 		return err
@@ -167,8 +175,37 @@ func (s *Step) startProcess() error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	s.cmd = cmd
+	s.wait = func() { _ = cmd.Wait() } // it has said on stderr what went wrong
 	return nil
+}
+
+func (s *Step) startGoroutine(far *os.File) error {
+	control, err := controlOn(far)
+	if err != nil {
+		return err
+	}
+	var serving sync.WaitGroup
+	serving.Go(func() {
+		if err := serve(control, s.host.Stdin, s.host.Stderr); err != nil {
+			sayFailed(s.host.Stderr, err)
+		}
+	})
+	s.wait = serving.Wait
+	return nil
+}
+
+// Settings waits until the step is ready, and returns the variables that hand its providers
+// to the engine. There are none if no provider is served.
+func (s *Step) Settings(ctx context.Context) ([]string, error) {
+	if s.receipt == nil {
+		return nil, nil
+	}
+	received, err := s.receipt()
+	if err != nil {
+		return nil, failure(ctx, err)
+	}
+	setting, err := s.reattachSetting(received.Lifeline)
+	return []string{setting}, err
 }
 
 // socketDir makes a directory that only the user can enter.
@@ -217,19 +254,22 @@ func (s *Step) reattachSetting(lifeline int) (string, error) {
 // Started names the process that tf has started for the command. Until then
 // nobody is served.
 func (s *Step) Started(pid int) {
-	if s.cmd != nil {
+	if s.receipt != nil {
 		_ = s.control.send(beginning{pid, s.Briefing, s.host.seen.Warned}) // if the host has died, the engine says that it cannot connect
 	}
 }
 
 // End returns once the engine, the providers and their sockets are gone.
 func (s *Step) End() {
+	if s.receipt != nil {
+		_, _ = s.receipt() // it comes before the outcome, even if no engine was started
+	}
 	if s.control != nil {
 		now, before := s.control.finish(), s.host.seen
 		s.host.seen = outcome{Served: now.Served || before.Served, Warned: now.Warned || before.Warned}
 	}
-	if s.cmd != nil {
-		_ = s.cmd.Wait() // it has said on stderr what went wrong
+	if s.wait != nil {
+		s.wait()
 	}
-	_ = os.RemoveAll(s.sockets) // the process has done so, unless it was killed
+	_ = os.RemoveAll(s.sockets) // the server has done so, unless it was killed
 }

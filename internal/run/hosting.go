@@ -95,14 +95,18 @@ func (s *session) runOn(step *host.Step, job host.Job, cmd process.Command, run 
 			}
 		}
 	}
+	settings, err := step.Settings(s.supervisor.Context())
+	if err != nil {
+		return 0, err
+	}
 	if job.Shadow != "" {
-		s.warnOfShadow(step)
+		s.warnOfShadow(step, len(settings) > 0)
 	}
 	s.warnOfScript(step)
 	if !step.HostsUDS {
 		cmd.Env = engine.Env(cmd.Env).With(job.UDSSettings...)
 	}
-	if err := s.lend(&cmd, step.Settings...); err != nil {
+	if err := s.lend(&cmd, settings...); err != nil {
 		return 0, err
 	}
 	cmd.Started = step.Started
@@ -110,7 +114,7 @@ func (s *session) runOn(step *host.Step, job host.Job, cmd process.Command, run 
 }
 
 // warnOfShadow names the providers that the engine is about to start in the shadow.
-func (s *session) warnOfShadow(step *host.Step) {
+func (s *session) warnOfShadow(step *host.Step, anyServed bool) {
 	if s.hosting.warned {
 		return
 	}
@@ -120,7 +124,7 @@ func (s *session) warnOfShadow(step *host.Step) {
 			s.hosting.warned = true
 		}
 	}
-	if len(step.Settings) > 0 && !s.hosting.Reaches() {
+	if anyServed && !s.hosting.Reaches() {
 		s.say(severityWarning, s.engine.Path+" does not seem to pass on TF_REATTACH_PROVIDERS, so providers run in the shadow, among links to your files")
 		s.hosting.warned = true
 	}
