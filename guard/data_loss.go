@@ -86,7 +86,7 @@ func losesData(f *forecast.Forecast, s forecast.Step, o *rollout.Object, severit
 		hints = []Hint{{Text: "to keep it in the cluster, outside the release, annotate it first:", Shell: kubectl("annotate", key, "--overwrite", keepAnnotation)}}
 	}
 	finding := withObject(s, o, about(s.Package, severity, summary, cause+" "+why, hints...))
-	finding = unlessPrepared(s, s.SavedBy(o.Key.Name), finding)
+	finding = unlessPrepared(s.SavedBy(o.Key.Name), finding)
 
 	// An upgrade goes by the live object's annotation. A plan that cannot see it would still refuse once the hint has been followed.
 	if s.Job != nil && f.ReadLater(o.Unread.Kind == rollout.Forbidden) {

@@ -79,7 +79,9 @@ func Judge(f *forecast.Forecast) verdict.Verdict {
 			if !concernsJudged(f, finding) || isExplained(finding, v.Findings) {
 				continue
 			}
-			finding = enforce(f.Policy, doubt(f, finding))
+			finding = doubt(f, finding)
+			finding = enforce(f.Policy, finding)
+			finding = unlessTooLate(f, finding)
 			if c.waivable {
 				finding = waive(f, finding)
 			}

@@ -30,7 +30,11 @@ func shown(s forecast.Step, o *rollout.Object) manifest.Key { return s.Outcome.S
 
 // aboutObject returns a finding about one object. It only warns if a command that runs first may have prepared the ground.
 func aboutObject(s forecast.Step, o *rollout.Object, severity Severity, summary, detail string, hints ...Hint) verdict.Finding {
-	return unlessPrepared(s, s.PreparedBy(o.Key.Name), withObject(s, o, about(s.Package, severity, summary, detail, hints...)))
+	finding := withObject(s, o, about(s.Package, severity, summary, detail, hints...))
+	if severity != Block {
+		return finding
+	}
+	return unlessPrepared(s.PreparedBy(o.Key.Name), finding)
 }
 
 func withObject(s forecast.Step, o *rollout.Object, finding verdict.Finding) verdict.Finding {
@@ -38,15 +42,12 @@ func withObject(s forecast.Step, o *rollout.Object, finding verdict.Finding) ver
 	return finding
 }
 
-// unlessPrepared turns a block into a warning if it comes too late, or if a command may have removed its cause. command is that command's label.
-func unlessPrepared(s forecast.Step, command string, finding verdict.Finding) verdict.Finding {
-	switch {
-	case command != "":
-		return softened(finding, fmt.Sprintf("This only warns, because %s runs first and names it. tf cannot tell what that does.", command))
-	case s.Package.AfterDelete:
-		return softened(finding, "This only warns, because the package has been uninstalled already. A refusal now would leave it so.")
+// unlessPrepared turns a block into a warning if a command may have removed its cause. command is that command's label, or is empty.
+func unlessPrepared(command string, finding verdict.Finding) verdict.Finding {
+	if command == "" {
+		return finding
 	}
-	return finding
+	return softened(finding, fmt.Sprintf("This only warns, because %s runs first and names it. tf cannot tell what that does.", command))
 }
 
 // softened turns a block into a warning, and adds a sentence that says why.

@@ -28,7 +28,7 @@ func releaseFailures(f *forecast.Forecast) []verdict.Finding {
 		}
 		if size := s.Rendering.StoredSize; size > maxStored-maxStored/50 {
 			// The size is right to about one part in a hundred.
-			findings = append(findings, about(s.Package, blockIf(size > maxStored+maxStored/50 && !s.Package.AfterDelete),
+			findings = append(findings, about(s.Package, blockIf(size > maxStored+maxStored/50),
 				wouldFail(s, fmt.Sprintf("the release takes about %d KiB, and Helm can store %d", size>>10, maxStored>>10)), halfWay(s),
 				Hint{Text: "Helm stores every file of a chart: leave the large ones out with .helmignore, or split the chart"}))
 		}
@@ -65,11 +65,11 @@ func stuckRelease(s forecast.Step) *verdict.Finding {
 		return nil
 	}
 	finding := about(s.Package, Block, wouldFail(s, reason), "Helm refuses to upgrade such a release, each time. "+halfWay(s), hint)
-	return new(unlessPrepared(s, s.PreparedBy(), finding))
+	return new(unlessPrepared(s.PreparedBy(), finding))
 }
 
 func chartFails(f *forecast.Forecast, s forecast.Step) verdict.Finding {
-	finding := about(s.Package, blockIf(!s.Package.AfterDelete), wouldFail(s, s.Outcome.Screen.Text(s.Rendering.Failure.Summary)), halfWay(s),
+	finding := about(s.Package, Block, wouldFail(s, s.Outcome.Screen.Text(s.Rendering.Failure.Summary)), halfWay(s),
 		Hint{Text: "change the package's values, or its version, so that the chart renders"})
 
 	// A template can fail for want of something that is made before its turn.

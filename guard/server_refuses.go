@@ -114,7 +114,7 @@ func (all unaskedObjects) findings() []verdict.Finding {
 	var findings []verdict.Finding
 	for _, g := range all {
 		p := g.step.Package
-		findings = append(findings, about(p, blockIf(g.severity == Block && !p.AfterDelete),
+		findings = append(findings, about(p, g.severity,
 			fmt.Sprintf("%s of %s could not be checked: %s", verdict.Few(g.names), p.Label(), g.reason),
 			"There is no telling whether the change would lose data, or fail half-way. Helm may meet the same fault.",
 			Hint{Text: "mend that, then plan again"}))

@@ -38,7 +38,7 @@ func valuesReset(f *forecast.Forecast) []verdict.Finding {
 		}
 		findings = append(findings, resetFields(p)...)
 		if len(untold) > 0 {
-			finding := about(p, blockIf(!p.AfterDelete),
+			finding := about(p, Block,
 				fmt.Sprintf("%s may reset the values of %s: %s", p.Label(), untold[0].Name, untold[0].After),
 				"This is its first deployment over releases that may be running, and there is no telling what it would change.",
 				Hint{Text: "make that readable from here, then plan again"})
@@ -58,7 +58,7 @@ func resetFields(p *forecast.Package) []verdict.Finding {
 		s := forecast.Step{Step: outcome.Deployment, Package: p, Outcome: outcome}
 		for _, reset := range outcome.Resets {
 			o := reset.Object
-			finding := about(p, blockIf(!p.AfterDelete),
+			finding := about(p, Block,
 				fmt.Sprintf("%s would reset %s of %s, because it does not give variable %s", p.Label(), fieldPaths(s, o, reset.Paths), shown(s, o), reset.Variable),
 				"Zarf fills that variable into the chart's own text, so Helm's stored values do not show what it was.",
 				Hint{Text: fmt.Sprintf("give the resource %s, in vars, with the value that the live object has:", reset.Variable), Shell: kubectl("get", shown(s, o), "--output", "yaml")})
@@ -116,7 +116,7 @@ func wouldReset(p *forecast.Package, first Release, lost []Effect) verdict.Findi
 	if p.Fate == change.Updated {
 		hints = append(hints, Hint{Text: "if a UDS bundle deployed it, tf guard adopt writes the resource with the bundle's values"})
 	}
-	finding := about(p, blockIf(!p.AfterDelete),
+	finding := about(p, Block,
 		fmt.Sprintf("%s would reset live values of %s", p.Label(), verdict.Few(names)),
 		"Helm replaces a release's values with those that it is given, and this configuration does not give the ones that are running.",
 		hints...)

@@ -48,7 +48,7 @@ func unrendered(f *forecast.Forecast) []verdict.Finding {
 		p := s.Package
 		finding := about(p, Warn, fmt.Sprintf("what %s does to the objects of %s is unknown: %s", p.Label(), releaseOf(s), s.Gap.Reason), "")
 		held := heldData(f, s)
-		if len(held) > 0 && !p.AfterDelete {
+		if len(held) > 0 {
 			finding.Detail = fmt.Sprintf("The release has %s, and there is no telling whether the change deletes that.", verdict.Few(held))
 			finding.Hints = []Hint{{Text: "mend the chart or the file, so that it can be rendered"}}
 			loss := waive(f, verdict.Finding{Check: "data-loss", Severity: Block, Address: p.Address})
