@@ -224,8 +224,13 @@ func (d *deployment) checkComponents() error {
 			matched, _ := path.Match(strings.TrimSpace(name), component) // a malformed pattern matches nothing
 			return matched
 		}
-		if !strings.HasPrefix(name, "-") && !slices.ContainsFunc(d.deployed(), matches) {
-			errs = append(errs, d.entry.ComponentsField().Index(i).Errorf("the cluster runs %s without a component %q", d.id, name))
+		field := d.entry.ComponentsField().Index(i)
+		switch {
+		case strings.HasPrefix(name, "-") || slices.ContainsFunc(d.deployed(), matches):
+		case slices.ContainsFunc(fact.ComponentNames(d.record.Unreached()), matches):
+			errs = append(errs, field.Errorf("%w", d.stoppedBefore(name)))
+		default:
+			errs = append(errs, field.Errorf("the cluster runs %s without a component %q", d.id, name))
 		}
 	}
 	for _, overrides := range d.entry.Charts() {
@@ -234,4 +239,9 @@ func (d *deployment) checkComponents() error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// stoppedBefore is the error for a component that the last deployment never came to. It may still run, from an earlier one.
+func (d *deployment) stoppedBefore(component string) error {
+	return fmt.Errorf("the last deployment of %s stopped before component %q; deploy it again until it succeeds", d.id, component)
 }

@@ -136,6 +136,9 @@ func (d *deployment) checkHealthy() error {
 	for _, c := range d.record.Unfinished() {
 		errs = append(errs, fmt.Errorf("component %s is %s; deploy %s again until it succeeds", c.Name, c.Status, d.id))
 	}
+	if unreached := d.record.Unreached(); len(errs) == 0 && len(unreached) > 0 {
+		errs = append(errs, d.stoppedBefore(unreached[0].Name))
+	}
 	for _, release := range d.record.Releases() {
 		switch live := d.live[release]; {
 		case live.Problem != "":

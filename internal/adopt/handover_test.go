@@ -73,3 +73,27 @@ func TestHandoverRefusesARelease(t *testing.T) {
 		}
 	}
 }
+
+// After a failed onSuccess action, the record ends at a component that says Succeeded, and hides the releases of the later ones.
+func TestADeploymentThatStoppedEarlyIsNamed(t *testing.T) {
+	const twoComponents = `{metadata: {name: web, version: "1"}, components: [
+		{name: first, required: true, actions: {onDeploy: {onSuccess: [{cmd: "false"}]}}},
+		{name: second, manifests: [{name: m, namespace: ns}]}]}`
+	s := newSite()
+	for _, name := range []string{"web", "mine"} {
+		s.deploy(t, fact.ID{Name: name}, "oci://r.example/web:1", twoComponents)
+	}
+	for i := range s.records {
+		s.records[i].DeployedComponents = s.records[i].DeployedComponents[:1]
+	}
+	in := s.hclInput(t, packageBlock("a", "web", `optional_components = ["second"]`), "", "")
+
+	_, adoptErr := Bundle(t.Context(), in, nil)
+	in.Bundle, in.Cluster.Records = nil, s.records[1:]
+	_, handoverErr := Handover(t.Context(), in, fact.ID{Name: "mine"}, "oci://r.example/web:1")
+	for _, err := range []error{adoptErr, handoverErr} {
+		if err == nil || !strings.Contains(err.Error(), `stopped before component "second"`) {
+			t.Errorf("got %v", err)
+		}
+	}
+}
