@@ -17,6 +17,7 @@ import (
 const maxChildren = 4
 
 // A Renderer renders releases. Its zero value is ready, and it is safe for concurrent use.
+// The children that it starts serve later jobs too, and end when the program does.
 type Renderer struct {
 	limits limits // the zero value stands for defaultLimits
 
@@ -24,9 +25,8 @@ type Renderer struct {
 	once   sync.Once
 	turns  chan struct{} // has an entry for each job under way
 
-	mu     sync.Mutex
-	idle   []*child // the one that has waited longest comes first
-	closed bool
+	mu   sync.Mutex
+	idle []*child // the one that has waited longest comes first
 }
 
 // Render renders one release. The same job with the same answers to its lookups gives the same result.
@@ -100,19 +100,5 @@ func (r *Renderer) takeIdle(chart digest) *child {
 func (r *Renderer) putBack(c *child) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.closed {
-		c.end()
-		return
-	}
 	r.idle = append(r.idle, c)
-}
-
-// Close ends the children. A job that is under way, or comes later, ends its child when it is done.
-func (r *Renderer) Close() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, c := range r.idle {
-		c.end()
-	}
-	r.idle, r.closed = nil, true
 }

@@ -22,7 +22,11 @@ const endless = `{{ $_ := lookup "v1" "Secret" "shop" "a" }}{{ range 10000000000
 
 func newRenderer(t *testing.T, l limits) *Renderer {
 	r := &Renderer{limits: l}
-	t.Cleanup(r.Close)
+	t.Cleanup(func() {
+		for _, c := range r.idle {
+			c.end()
+		}
+	})
 	return r
 }
 
@@ -108,16 +112,12 @@ func TestAKilledChildIsReplaced(t *testing.T) {
 	sound(t, r.Render(t.Context(), job, nothingFound))
 }
 
-func TestCloseEndsTheChildren(t *testing.T) {
+func TestAChildIsOutOfReachOfCtrlC(t *testing.T) {
 	r := newRenderer(t, limits{})
 	sound(t, r.Render(t.Context(), jobOf(t, printing("text")), nothingFound))
 	pid := r.idle[0].cmd.Process.Pid
 	if group, _ := syscall.Getpgid(pid); group != pid {
 		t.Errorf("child %d is in group %d, where Ctrl-C would reach it", pid, group)
-	}
-	r.Close()
-	if err := syscall.Kill(pid, 0); !errors.Is(err, syscall.ESRCH) {
-		t.Errorf("the child is still there: %v", err)
 	}
 }
 
