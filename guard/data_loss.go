@@ -20,6 +20,8 @@ func dataLoss(f *forecast.Forecast) []verdict.Finding {
 		switch why, loses := f.Loses(o); {
 		case loses && (severity == Block || !losesOnlyWhatGoes(f, o)):
 			findings = append(findings, losesData(f, s, o, severity, why))
+		case dropsClaims(o):
+			findings = append(findings, scalesDown(s, o))
 		case o.InstancesUnread.Kind != rollout.NoGap && !f.ReadLater(o.InstancesUnread.Kind == rollout.Forbidden):
 			findings = append(findings, aboutObject(s, o, severity,
 				fmt.Sprintf("%s would delete %s, which may have objects: %s", s.Package.Label(), shown(s, o), o.InstancesUnread.Reason),
@@ -93,6 +95,25 @@ func losesData(f *forecast.Forecast, s forecast.Step, o *rollout.Object, severit
 		return softened(finding, "This only warns, because these credentials cannot see whether the live object is annotated with keep. The apply decides.")
 	}
 	return finding
+}
+
+// dropsClaims reports whether the object is a StatefulSet that loses replicas, and deletes their claims.
+func dropsClaims(o *rollout.Object) bool {
+	running := o.Found
+	if o.Unread.Kind != rollout.NoGap {
+		running = o.Old
+	}
+	before, _ := running.At("spec", "replicas").(int64)
+	after, isSet := o.New.At("spec", "replicas").(int64)
+	return !o.Hook && o.New.DeletesClaimsWhenScaled() && isSet && after < before
+}
+
+func scalesDown(s forecast.Step, o *rollout.Object) verdict.Finding {
+	finding := about(s.Package, Block,
+		fmt.Sprintf("%s would scale %s down, and delete the volume claims of the replicas that go", s.Package.Label(), shown(s, o)),
+		"It has spec.persistentVolumeClaimRetentionPolicy.whenScaled: Delete.",
+		Hint{Text: "to keep the claims, configure the package so that whenScaled is Retain, or keep the number of replicas"})
+	return unlessPrepared(s.SavedBy(o.Key.Name), withObject(s, o, finding))
 }
 
 func uninstallLossHints(s forecast.Step, o *rollout.Object) []Hint {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/tapguard/tapguard/internal/forecast"
 	"github.com/tapguard/tapguard/internal/manifest"
-	"github.com/tapguard/tapguard/internal/rollout"
 	"github.com/tapguard/tapguard/internal/verdict"
 )
 
@@ -32,11 +31,8 @@ func releaseFailures(f *forecast.Forecast) []verdict.Finding {
 				wouldFail(s, fmt.Sprintf("the release takes about %d KiB, and Helm can store %d", size>>10, maxStored>>10)), halfWay(s),
 				Hint{Text: "Helm stores every file of a chart: leave the large ones out with .helmignore, or split the chart"}))
 		}
-		for _, o := range s.Objects {
-			if o.Unserved && (isApplied(o) || o.Key.Kind.IsCustom()) {
-				findings = append(findings, unserved(f, s, o))
-			}
-		}
+		findings = append(findings, nameFailures(s)...)
+		findings = append(findings, unservedKinds(f, s)...)
 	}
 	return findings
 }
@@ -79,44 +75,4 @@ func chartFails(f *forecast.Forecast, s forecast.Step) verdict.Finding {
 		return softened(finding, "This only warns, because the chart asks the cluster, and an earlier step may change the answer. "+checkedAgain(f))
 	}
 	return finding
-}
-
-func unserved(f *forecast.Forecast, s forecast.Step, o *rollout.Object) verdict.Finding {
-	kind := o.Key.Kind
-	if !isApplied(o) {
-		return aboutObject(s, o, blockIf(!s.FollowsUnknown()),
-			wouldFail(s, fmt.Sprintf("its stored manifest has %s, and the cluster no longer serves %s in %s", shown(s, o), kind.Name, o.Old.APIVersion())),
-			"Helm cannot upgrade a release whose last manifest it cannot read. "+halfWay(s),
-			Hint{Text: "put the kind's CRD back until this release has been upgraded"})
-	}
-
-	hint := Hint{Text: "deploy the kind's CRD first, or leave out what needs it"}
-	definer := definerOf(f, s, kind)
-	switch {
-	case s.Defines(kind):
-		hint.Text = "Helm needs a kind before it applies a release, so move the CRD to the chart's crds/ directory, or to an earlier chart or manifest"
-	case definer != nil && definer != s.Package:
-		hint.Text = fmt.Sprintf("%s defines the kind, so have %s wait for it, with depends_on", definer.Address, s.Package.Address)
-	case !kind.IsCustom() || s.ServesOtherVersion(kind):
-		hint.Text = "use a version of the package that fits this cluster"
-	}
-	finding := aboutObject(s, o, Block,
-		wouldFail(s, fmt.Sprintf("the cluster does not serve %s in %s, which %s is", kind.Name, o.New.APIVersion(), shown(s, o))), halfWay(s), hint)
-
-	// Operators and actions install CRDs that no manifest has. None of them brings back a version that Kubernetes has dropped.
-	mayBeInstalled := s.FollowsUnknown() || !s.ServesOtherVersion(kind) && (s.FollowsProgram() || f.OthersAreUnderWay(s.Package))
-	if kind.IsCustom() && !s.Defines(kind) && mayBeInstalled {
-		return softened(finding, "This only warns, because an earlier step may define the kind. "+checkedAgain(f))
-	}
-	return finding
-}
-
-// definerOf returns a package, other than the step's own release, whose deployment has a CRD for a kind. It returns nil if none has.
-func definerOf(f *forecast.Forecast, s forecast.Step, kind manifest.Kind) *forecast.Package {
-	for other := range f.EachStep() {
-		if other.Step != s.Step && !s.Follows(other.Step) && other.Defines(kind) {
-			return other.Package
-		}
-	}
-	return nil
 }

@@ -39,7 +39,7 @@ func answerTo(response zarf.Response, err error) fact.Answer {
 	case fact.Conflict:
 		return conflict(status.Details.Causes)
 	case fact.Malformed:
-		message := withoutQuotedPatch(status.Message)
+		message := withFirstErrorOnTop(withoutQuotedPatch(status.Message))
 		return fact.Answer{Kind: kind, Message: message, Fields: malformedFields(message)}
 	default:
 		return fact.Answer{Kind: kind, Message: status.Message, Fields: fieldsOf(status.Details.Causes)}

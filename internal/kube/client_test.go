@@ -182,6 +182,20 @@ func TestOnlyAnOutageIsTriedAgain(t *testing.T) {
 	}
 }
 
+// Only a message's first line is shown.
+func TestTheFirstOfSeveralErrorsIsOnTheFirstLine(t *testing.T) {
+	const duplicate = `.spec.containers[name="c"].env: duplicate entries for key [name="A"]`
+	c := serve(t, time.Second, func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusInternalServerError)
+		fmt.Fprintf(w, `{"kind":"Status","message":%q}`, "failed to create typed patch object (shop/a; /v1, Kind=Pod): errors:\n  "+duplicate+"\n  .datum: field not declared in schema")
+	})
+	_, runs := manyObjects(1)
+	got := c.DryRun(t.Context(), runs)[0]
+	if line, _, _ := strings.Cut(got.Message, "\n"); !strings.HasSuffix(line, duplicate) || len(got.Fields) != 2 {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestANameLeadsToNoOtherObject(t *testing.T) {
 	c := New(serverFunc(func(r zarf.Request) (zarf.Response, error) {
 		t.Errorf("%s was requested", r.Path)

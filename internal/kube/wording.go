@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/tapguard/tapguard/internal/fact"
 )
@@ -56,7 +57,7 @@ func managerIn(cause string) string {
 }
 
 // malformedField has a group for each way in which a field is named: by an apply, by Go's JSON decoder, and by a CRD's schema.
-var malformedField = regexp.MustCompile(`\s\.(\S+): (?:field not declared in schema|expected )|Go struct field \w*\.(\S+) of type|(\S+) in body must be of type`)
+var malformedField = regexp.MustCompile(`\s\.(\S+): (?:field not declared in schema|expected |duplicate entries)|Go struct field \w*\.(\S+) of type|(\S+) in body must be of type`)
 
 func malformedFields(message string) []string {
 	var fields []string
@@ -70,3 +71,8 @@ var quotedPatch = regexp.MustCompile(`^.*? is invalid: patch: Invalid value: "(?
 
 // withoutQuotedPatch drops the start of a refusal of a patch, which quotes the whole patched object.
 func withoutQuotedPatch(message string) string { return quotedPatch.ReplaceAllString(message, "") }
+
+// withFirstErrorOnTop moves the first of several errors up from the line below "errors:", since only a message's first line is shown.
+func withFirstErrorOnTop(message string) string {
+	return strings.Replace(message, "errors:\n  ", "", 1)
+}

@@ -11,6 +11,7 @@ const (
 	ReleaseName      = "meta.helm.sh/release-name"
 	ReleaseNamespace = "meta.helm.sh/release-namespace"
 	ManagedBy        = "app.kubernetes.io/managed-by"
+	hookDeletePolicy = "helm.sh/hook-delete-policy"
 )
 
 // IsKeptOnUninstall reports whether an uninstall leaves an object of the stored manifest in the cluster.
@@ -26,8 +27,13 @@ func (o Object) RunsAt(event string) bool { return hasWord(o.Annotation("helm.sh
 
 // ReplacesEarlierHook reports whether Helm deletes the object of a hook's name before it creates the hook.
 func (o Object) ReplacesEarlierHook() bool {
-	policies := o.Annotation("helm.sh/hook-delete-policy")
+	policies := o.Annotation(hookDeletePolicy)
 	return o.Kind() != CRD && (policies == "" || hasWord(policies, "before-hook-creation"))
+}
+
+// IsDeletedAfterSuccess reports whether Helm deletes a hook's object once the hook has succeeded.
+func (o Object) IsDeletedAfterSuccess() bool {
+	return hasWord(o.Annotation(hookDeletePolicy), "hook-succeeded")
 }
 
 func hasWord(list, word string) bool {

@@ -18,14 +18,25 @@ func (k Kind) IsCustom() bool {
 // StorageField returns a field by which an object asks for storage that goes when the object does, or "".
 // That is a custom resource's storage size, storage class or claim template, or a StatefulSet's policy to delete its claims.
 func (o Object) StorageField() string {
-	retention := PathOf("spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted")
-	if o.Kind() == (Kind{"apps", "StatefulSet"}) && o.Get(retention) == "Delete" && len(o.Items("spec", "volumeClaimTemplates")) > 0 {
-		return retention.String()
+	if o.deletesClaims(whenDeleted) {
+		return whenDeleted.String()
 	}
 	if !o.Kind().IsCustom() {
 		return ""
 	}
 	return storageIn(PathOf("spec"), o["spec"]).String()
+}
+
+// DeletesClaimsWhenScaled reports whether the object is a StatefulSet that deletes the claims of the replicas that it gives up.
+func (o Object) DeletesClaimsWhenScaled() bool { return o.deletesClaims(whenScaled) }
+
+var (
+	whenDeleted = PathOf("spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted")
+	whenScaled  = PathOf("spec", "persistentVolumeClaimRetentionPolicy", "whenScaled")
+)
+
+func (o Object) deletesClaims(policy Path) bool {
+	return o.Kind() == (Kind{"apps", "StatefulSet"}) && o.Get(policy) == "Delete" && len(o.Items("spec", "volumeClaimTemplates")) > 0
 }
 
 var (

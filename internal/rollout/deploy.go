@@ -42,7 +42,8 @@ func (s *Step) deploy() {
 	s.locate(objects)
 	blanks := usesBlank(s.Job.RenderJob, s.Rendering)
 	for _, o := range objects {
-		o.Unserved = o.Unread.Kind == NoGap && !serves(served, o.text())
+		o.Unserved = lacks(served, o.New)
+		o.OldUnserved = lacks(served, o.Old)
 		if !o.decide(blanks) {
 			s.Gap = gapOfAction
 			return
@@ -53,7 +54,11 @@ func (s *Step) deploy() {
 	if s.IsInstall() {
 		event = "install"
 	}
+	s.api = withOwnKinds(s.api, s.Rendering.Hooks)
 	before, after := s.hooksAt(hooks, event)
+	for _, o := range slices.Concat(before, after) {
+		o.Unserved = lacks(s.api, o.New)
+	}
 	s.setObjects(slices.Concat(crds, before, objects, after))
 	s.api = served
 }

@@ -2,7 +2,6 @@ package rollout
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tapguard/tapguard/internal/fact"
 	"github.com/tapguard/tapguard/internal/manifest"
@@ -46,7 +45,11 @@ func (s *Step) askAnew(objects []*Object) {
 }
 
 func (o *Object) canDryRun() bool {
-	if o.New == nil || o.Hook || o.Unserved || o.Unread.Kind != NoGap || o.IsInTheWay() || !o.hasFixedName() {
+	// A hook that is applied over an object need not be valid by itself.
+	if o.Hook && (o.Key.Kind == manifest.CRD || o.Found != nil && !o.New.ReplacesEarlierHook()) {
+		return false
+	}
+	if o.New == nil || o.Unserved || o.Unread.Kind != NoGap || o.IsInTheWay() || !o.hasFixedName() {
 		return false
 	}
 	// The server can judge an update only of the object that it has today.
@@ -74,7 +77,7 @@ func (o *Object) dryRun() fact.DryRun {
 	run := fact.DryRun{
 		Ref: ref, Release: s.Release, Object: o.New, Stored: o.Old, Live: o.Today,
 		ServerSide: s.ServerSide, FromClientSide: s.FromClientSide, ForceConflicts: s.ForceConflicts,
-		Anew: o.Today != nil && o.Found == nil,
+		Anew: o.Hook || o.Today != nil && o.Found == nil,
 	}
 	// A stand-in for a generated field could be refused where the real value would not.
 	for _, d := range o.generated {
@@ -112,32 +115,15 @@ func (o *Object) counts(answer fact.Answer, anew bool) bool {
 		return false // Zarf creates it
 	case fact.Malformed, fact.Invalid:
 		redefined := slices.ContainsFunc(steps, func(s *Step) bool { return s.redefines(o.Key.Kind) })
-		addressIsFreed := isAboutAddress(answer) && o.Step.followsFreedAddress()
+		addressIsFreed := isAboutAddress(answer) && (o.Hook || o.takesFreedAddress())
 		return !redefined && !addressIsFreed
 	case fact.Denied:
 		return !anew // a quota would count the object twice
 	case fact.Unanswered:
 		return !o.bindsNewRole(steps)
 	default:
-		return true
+		return !o.Hook // what a hook is allowed depends on the hooks before it, but what is valid does not
 	}
-}
-
-// isAboutAddress reports whether a refusal names a Service's port or address, which may be taken.
-func isAboutAddress(answer fact.Answer) bool {
-	return slices.ContainsFunc(answer.Fields, func(field string) bool {
-		return strings.Contains(field, "odePort") || strings.Contains(field, "clusterIP")
-	})
-}
-
-// followsFreedAddress reports whether an earlier step may give up a Service's port or address.
-func (s *Step) followsFreedAddress() bool {
-	inSpec := func(f Field) bool { return f.Path.Within(manifest.PathOf("spec")) }
-	return slices.ContainsFunc(s.Earlier, func(earlier *Step) bool {
-		return slices.ContainsFunc(earlier.Objects, func(o *Object) bool {
-			return o.Key.Kind == manifest.Service && (o.Action == verdict.Delete || slices.ContainsFunc(o.Fields, inSpec))
-		})
-	})
 }
 
 // bindsNewRole reports whether the object is a binding of a role that the change creates.

@@ -150,10 +150,19 @@ func (s *Step) FollowsUnknownOf(release fact.Release) bool {
 
 // FollowsProgram reports whether a command runs first, or a pod starts. Either can make objects and kinds that no manifest has.
 func (s *Step) FollowsProgram() bool {
-	startsPods := func(o *Object) bool { return o.Action == verdict.Create && o.New.Pod() != nil || o.Restarts() }
 	return slices.ContainsFunc(s.Earlier, func(earlier *Step) bool {
-		return earlier.Command != nil || slices.ContainsFunc(earlier.Objects, startsPods)
+		return earlier.Command != nil || slices.ContainsFunc(earlier.Objects, (*Object).startsPods)
 	})
+}
+
+// FollowsProgram is [Step.FollowsProgram] for one object. Helm looks a hook's kind up only
+// when the hook's turn comes, so for a hook the pods of its own release count too.
+func (o *Object) FollowsProgram() bool {
+	return o.Step.FollowsProgram() || o.Hook && slices.ContainsFunc(o.Step.Objects, (*Object).startsPods)
+}
+
+func (o *Object) startsPods() bool {
+	return o.Action == verdict.Create && o.New.Pod() != nil || o.Restarts()
 }
 
 // FollowsChange reports whether anything is done before the object is applied that can change what admission allows.

@@ -69,6 +69,11 @@ func serves(api fact.API, o manifest.Object) bool {
 	return r.APIVersion == o.APIVersion()
 }
 
+// lacks reports whether a cluster is known not to serve an object's API version. The object may be nil.
+func lacks(api fact.API, o manifest.Object) bool {
+	return o != nil && !serves(api, o) && !slices.Contains(api.Unlisted, o.APIVersion())
+}
+
 // KeyOf returns the identity that an object of the step's release has in the cluster.
 // Helm puts in the release's namespace, and ignores the namespace of a kind that has none.
 func (s *Step) KeyOf(o manifest.Object) manifest.Key {

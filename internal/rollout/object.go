@@ -23,8 +23,8 @@ type Object struct {
 	Today  manifest.Object // as it is in the cluster; nil if it is not there
 	Found  manifest.Object // the same, after the earlier steps
 	Unread Gap             // why Today is not known
-	// Unserved says that the cluster does not serve the kind in this API version, at the step's turn.
-	Unserved bool
+	// Unserved says that the cluster does not serve the kind in New's API version, at the step's turn. OldUnserved says that of Old.
+	Unserved, OldUnserved bool
 
 	Answer *fact.Answer // nil if the API server was not asked, or its answer does not count
 	// IsValidAnew says that an invalid update would be a valid create, so its fault is a field that cannot change.
@@ -82,6 +82,23 @@ var namePath = manifest.PathOf("metadata", "name")
 
 // hasFixedName reports whether the object's name is known before the deployment.
 func (o *Object) hasFixedName() bool { return o.Key.Name != "" && !o.IsGenerated(namePath) }
+
+// HasKnownNamespace reports whether the object's namespace is known before the deployment.
+func (o *Object) HasKnownNamespace() bool {
+	return !hasBlank(o.Key.Namespace) && !o.IsGenerated(manifest.PathOf("metadata", "namespace"))
+}
+
+// CanBeNamedByServer reports whether Helm gets by with the object's generateName. It does so only if it creates
+// the object client-side, and never has to find it: not in an upgrade, and not to delete it as a hook.
+func (o *Object) CanBeNamedByServer() bool {
+	switch {
+	case o.Step.ServerSide || o.New.Text("metadata", "generateName") == "":
+		return false
+	case o.Hook:
+		return !o.New.ReplacesEarlierHook() && !o.New.IsDeletedAfterSuccess()
+	}
+	return o.Step.IsInstall()
+}
 
 // Name returns the object's name. The part of it that is made up at the deployment is an asterisk.
 func (o *Object) Name() string {

@@ -1,0 +1,60 @@
+package rollout
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tapguard/tapguard/internal/fact"
+	"github.com/tapguard/tapguard/internal/manifest"
+	"github.com/tapguard/tapguard/internal/verdict"
+)
+
+// An address is a cluster IP or a node port. Only one Service can have it, so
+// a dry run refuses an address that another Service gives up in the same change.
+
+// isAboutAddress reports whether a refusal names a Service's address.
+func isAboutAddress(answer fact.Answer) bool {
+	return slices.ContainsFunc(answer.Fields, func(field string) bool {
+		return strings.Contains(field, "odePort") || strings.Contains(field, "clusterIP")
+	})
+}
+
+// takesFreedAddress reports whether the object asks for an address that another Service may give up first.
+// Helm applies a release's objects in order, and deletes those that leave it only afterwards.
+func (o *Object) takesFreedAddress() bool {
+	s := o.Step
+	before := slices.DeleteFunc(slices.Clone(s.Objects[:slices.Index(s.Objects, o)]), func(other *Object) bool { return other.New == nil })
+	for _, earlier := range s.Earlier {
+		before = append(before, earlier.Objects...)
+	}
+	wanted := addressesOf(o.New)
+	return slices.ContainsFunc(before, func(other *Object) bool {
+		return slices.ContainsFunc(other.freedAddresses(), func(address string) bool { return slices.Contains(wanted, address) })
+	})
+}
+
+// freedAddresses returns the addresses that a Service has today, and may not have after its step.
+func (o *Object) freedAddresses() []string {
+	inSpec := func(f Field) bool { return f.Path.Within(manifest.PathOf("spec")) }
+	if o.Key.Kind != manifest.Service || o.Action != verdict.Delete && !slices.ContainsFunc(o.Fields, inSpec) {
+		return nil
+	}
+	kept := addressesOf(o.New)
+	return slices.DeleteFunc(addressesOf(o.Today), func(address string) bool { return slices.Contains(kept, address) })
+}
+
+func addressesOf(service manifest.Object) []string {
+	values, _ := service.At("spec", "clusterIPs").([]any)
+	values = append(slices.Clip(values), service.At("spec", "clusterIP"), service.At("spec", "healthCheckNodePort"))
+	for _, port := range service.Items("spec", "ports") {
+		values = append(values, port["nodePort"])
+	}
+	var addresses []string
+	for _, value := range values {
+		if value != nil && value != "None" {
+			addresses = append(addresses, fmt.Sprint(value))
+		}
+	}
+	return addresses
+}
