@@ -43,7 +43,7 @@ type Job struct {
 	Repeats bool
 }
 
-// A Step is the host's process for one engine command.
+// A Step serves one engine command, as a rule from a process of its own.
 type Step struct {
 	// Unhosted says of each of the job's other providers why it is left to the engine.
 	Unhosted map[string]error
@@ -128,9 +128,35 @@ func (s *Step) start() error {
 	return s.startServing()
 }
 
-func (s *Step) startServing() error {
+func (s *Step) startServing() (err error) {
+	var listeners []*os.File
+	defer func() {
+		if err != nil {
+			closeAll(listeners) // otherwise the receipt closes them
+		}
+	}()
+	for i := range s.providers {
+		listener, err := listen(s.socket(i))
+		if err != nil {
+			return err
+		}
+		listeners = append(listeners, listener)
+	}
+
 	h := s.host
 	o := orders{Job: s.job, Providers: s.providers, Dir: h.Dir.Path, Env: h.Env, Wrapped: h.Wrapped, Sockets: s.sockets}
+	if err := s.startServer(o); err != nil {
+		return err
+	}
+	if err := s.control.sendOrders(o, listeners); err != nil {
+		return err
+	}
+	s.receipt = sync.OnceValues(s.control.awaitReceipt)
+	return nil
+}
+
+// startServer starts what will take the orders, at the far end of the step's control.
+func (s *Step) startServer(o orders) error {
 	near, far, err := newControl()
 	if err != nil {
 		return err
@@ -138,29 +164,9 @@ func (s *Step) startServing() error {
 	defer far.Close() //nolint:errcheck // the server has its own by then
 	s.control = near
 	if o.staysInTF() {
-		err = s.startGoroutine(far)
-	} else {
-		err = s.startProcess(far)
+		return s.startGoroutine(far)
 	}
-	if err != nil {
-		return err
-	}
-
-	var listeners []*os.File
-	for i := range s.providers {
-		listener, err := listen(s.socket(i))
-		if err != nil {
-			closeAll(listeners)
-			return err
-		}
-		listeners = append(listeners, listener)
-	}
-	if err := s.control.sendOrders(o, listeners); err != nil {
-		closeAll(listeners)
-		return err
-	}
-	s.receipt = sync.OnceValues(s.control.awaitReceipt)
-	return nil
+	return s.startProcess(far)
 }
 
 // startProcess leaves it in tf's process group: providers may prompt on the

@@ -32,7 +32,7 @@ type Log struct {
 	crashes map[string][]string // by the executable's name
 }
 
-// NewLog returns the log that env asks for. It lasts as long as the program.
+// NewLog returns the log that env asks for. Its file stays open until the program ends.
 func NewLog(env engine.Env, stderr io.Writer) *Log {
 	setting := func(first, second string) string {
 		return strings.ToUpper(cmp.Or(env.Get(first), env.Get(second), "OFF"))
