@@ -24,6 +24,11 @@ func nameFailures(s forecast.Step) []verdict.Finding {
 				"Helm looks the object up by its name, so a generateName does not help. "+halfWay(s),
 				Hint{Text: "give it a metadata.name. For a new object at each deployment, put {{ .Release.Revision }} into the name"})))
 		}
+		// Helm checks this only where it asks whose an object is.
+		if o.Old == nil && !o.Hook && !o.InCRDs && o.Key.Name != "" && o.New.Text("metadata", "generateName") != "" {
+			findings = append(findings, withObject(s, o, about(s.Package, Block,
+				wouldFail(s, fmt.Sprintf("%s has both a name and a generateName", shown(s, o))), halfWay(s), Hint{Text: "take the generateName out"})))
+		}
 	}
 	return findings
 }

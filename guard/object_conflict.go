@@ -20,6 +20,8 @@ func objectConflict(f *forecast.Forecast) []verdict.Finding {
 		switch rival := rivalOf(o); {
 		case o.IsInTheWay():
 			findings = append(findings, inTheWay(f, s, o))
+		case o.IsLeftOver() && s.Job != nil && !s.ServerSide:
+			findings = append(findings, hookInTheWay(f, s, o))
 		case rival != nil:
 			findings = append(findings, madeTwice(s, o, rival))
 		case takenOver && isDeleted(o) && isStillWanted(f, o, owner):
@@ -69,6 +71,17 @@ func inTheWay(f *forecast.Forecast, s forecast.Step, o *rollout.Object) verdict.
 		return softened(finding, "This only warns, because an earlier step may take the object away. "+checkedAgain(f))
 	}
 	return finding
+}
+
+func hookInTheWay(f *forecast.Forecast, s forecast.Step, o *rollout.Object) verdict.Finding {
+	key := shown(s, o)
+	hint := Hint{Text: "delete it first, and Helm makes it anew:", Shell: kubectl("delete", key)}
+	if _, storesData := f.StoresData(o.Found); storesData || o.Key.Kind == manifest.CRD {
+		hint = Hint{Text: "deleting it would lose data, so have the chart leave the hook out where the object exists"}
+	}
+	return aboutObject(s, o, Block,
+		fmt.Sprintf("%s would fail on its hook %s, which exists already", s.Package.Label(), key),
+		"Helm does not delete the object of an earlier run, since the hook's delete policy lacks before-hook-creation. "+halfWay(s), hint)
 }
 
 // checkedAgain says whether a later check will know better.

@@ -55,7 +55,7 @@ func refused(f *forecast.Forecast, s forecast.Step, o *rollout.Object) verdict.F
 	message = s.Outcome.Screen.Message(o, cmp.Or(message, o.Answer.Message))
 
 	hints := []Hint{{Text: "change the package's values, or its version, so that the object is allowed"}}
-	if o.Answer.Kind == fact.Invalid && o.Action == verdict.Update && o.Found != nil {
+	if o.Answer.Kind == fact.Invalid && (o.Action == verdict.Update && o.Found != nil || o.IsLeftOver()) {
 		hints = replaceHints(f, s, o)
 	}
 	finding := aboutObject(s, o, Block, fmt.Sprintf("the API server would refuse %s of %s: %s", key, s.Package.Label(), message), halfWay(s), hints...)

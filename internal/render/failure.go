@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -64,14 +66,33 @@ func templateFailure(c *chart.Chart, err error) error {
 	if column == "" { // only a template that runs has columns
 		return stop(err, "the template %s cannot be parsed at line %s", name, line)
 	}
-	// A chart's own reason, given to fail or required, is safe to show if it stands in the chart as it is.
-	_, reason, _ := strings.Cut(rest, ": ")
-	for _, source := range sources {
-		if reason != "" && bytes.Contains(source, []byte(strconv.Quote(reason))) {
-			return stop(err, "the template %s fails at line %s: %s", name, line, reason)
-		}
+	if reason := reasonIn(rest, sources); reason != "" {
+		return stop(err, "the template %s fails at line %s: %s", name, line, reason)
 	}
 	return stop(err, "the template %s fails at line %s", name, line)
+}
+
+var (
+	unsetParent     = regexp.MustCompile(`at <([$.\w]+)\.\w+>:\s+nil pointer evaluating`)
+	missingTemplate = regexp.MustCompile(`no template ("[^"]*") associated`)
+)
+
+// reasonIn words the cause in a template's error, or returns "". It repeats only text that stands in the chart as it is, and so holds no value.
+func reasonIn(message string, sources map[string][]byte) string {
+	inChart := func(text string) bool {
+		return slices.ContainsFunc(slices.Collect(maps.Values(sources)), func(source []byte) bool { return bytes.Contains(source, []byte(text)) })
+	}
+	if match := unsetParent.FindStringSubmatch(message); match != nil && inChart(match[1]) {
+		return match[1] + " is not set"
+	}
+	if match := missingTemplate.FindStringSubmatch(message); match != nil && inChart(match[1]) {
+		return "the chart defines no template " + match[1]
+	}
+	// What remains is the chart's own reason, if it has called fail or required.
+	if _, reason, _ := strings.Cut(message, ": "); inChart(strconv.Quote(reason)) {
+		return reason
+	}
+	return ""
 }
 
 func collectTemplates(c *chart.Chart, sources map[string][]byte) {

@@ -45,8 +45,8 @@ func (s *Step) askAnew(objects []*Object) {
 }
 
 func (o *Object) canDryRun() bool {
-	// A hook that is applied over an object need not be valid by itself.
-	if o.Hook && (o.Key.Kind == manifest.CRD || o.Found != nil && !o.New.ReplacesEarlierHook()) {
+	// The server can take seconds over a CRD. A hook that is left over stops a client-side release whatever it holds.
+	if o.Hook && o.Key.Kind == manifest.CRD || o.IsLeftOver() && !o.Step.ServerSide {
 		return false
 	}
 	if o.New == nil || o.Unserved || o.Unread.Kind != NoGap || o.IsInTheWay() || !o.hasFixedName() {
@@ -76,8 +76,8 @@ func (o *Object) dryRun() fact.DryRun {
 	ref, _ := s.refOf(o.New)
 	run := fact.DryRun{
 		Ref: ref, Release: s.Release, Object: o.New, Stored: o.Old, Live: o.Today,
-		ServerSide: s.ServerSide, FromClientSide: s.FromClientSide, ForceConflicts: s.ForceConflicts,
-		Anew: o.Hook || o.Today != nil && o.Found == nil,
+		ServerSide: s.ServerSide, FromClientSide: s.FromClientSide && !o.Hook, ForceConflicts: s.ForceConflicts,
+		Anew: o.Hook && !o.IsLeftOver() || o.Today != nil && o.Found == nil,
 	}
 	// A stand-in for a generated field could be refused where the real value would not.
 	for _, d := range o.generated {

@@ -73,6 +73,11 @@ func (o *Object) IsInTheWay() bool {
 	return !owned || owner != o.Step.Release
 }
 
+// IsLeftOver reports whether the object is a hook that Helm finds in the cluster, and does not delete first. An earlier run has usually left it.
+func (o *Object) IsLeftOver() bool {
+	return o.Hook && o.Found != nil && !o.New.ReplacesEarlierHook() && o.Step.byKey[o.Key] == nil
+}
+
 // IsGenerated reports whether a field, or a part of it, is random or depends on the time.
 func (o *Object) IsGenerated(path manifest.Path) bool {
 	return slices.ContainsFunc(o.generated, func(d manifest.Difference) bool { return d.Path.Overlaps(path) })
