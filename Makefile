@@ -30,9 +30,10 @@ demo:
 sandbox:
 	@go run ./test/demo -sandbox
 
-# Every test that needs no engine or server.
+# The fast tests that need no engine or server. Many of them only wait, so more
+# run at once than there are cores. make lint does the vetting.
 quick:
-	TAPGUARD_TEST_QUICK=1 go test -skip '^TestLive' ./cmd/... ./guard/... ./internal/... ./patcher/... ./test/api
+	TAPGUARD_TEST_QUICK=1 go test -vet=off -parallel 16 -skip '^Test(Live|Slow)' ./cmd/... ./guard/... ./internal/... ./patcher/... ./test/api
 
 test:
 	go test -timeout 60m ./...

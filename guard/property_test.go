@@ -14,7 +14,7 @@ import (
 
 // Random plans on random clusters get one verdict, whatever the order of their
 // parts. Each refusal has a way out, and what a plan refuses, its apply does too.
-func TestRandomPlans(t *testing.T) {
+func TestSlowRandomPlans(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 11))
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
 	blocked := func(r guard.Result) bool {

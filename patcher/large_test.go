@@ -9,9 +9,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-// TestSizeChangesNoResult runs random operations on a small block, and on the same
+// TestSlowSizeChangesNoResult runs random operations on a small block, and on the same
 // block padded to a size at which its items are found through an index.
-func TestSizeChangesNoResult(t *testing.T) {
+func TestSlowSizeChangesNoResult(t *testing.T) {
 	const block = `resource "t" "x" {
 PAD  o = {
 PAD    a = 1

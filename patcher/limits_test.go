@@ -9,7 +9,7 @@ import (
 	"github.com/tapguard/tapguard/patcher"
 )
 
-func TestLimits(t *testing.T) {
+func TestSlowLimits(t *testing.T) {
 	rep := strings.Repeat
 	block := func(input string) string { return "resource \"t\" \"x\" {\n  input = " + input + "\n}\n" }
 	set := func(value string) string { return ruleOf(operation("set", "path", `"/input"`, "value", value)) }

@@ -42,9 +42,9 @@ func TestBytesOutsideThePatchedRangeStay(t *testing.T) {
 	}
 }
 
-// TestOperationsEqualJSONPatch runs random sequences, as rules and as a patch file,
+// TestSlowOperationsEqualJSONPatch runs random sequences, as rules and as a patch file,
 // against the library's own result for the whole document.
-func TestOperationsEqualJSONPatch(t *testing.T) {
+func TestSlowOperationsEqualJSONPatch(t *testing.T) {
 	applied := 0
 	for seed := range seeds {
 		g := seeded(seed)
@@ -150,7 +150,7 @@ func bothWays(t *testing.T, g generator, data any, operations ...string) any {
 	return want
 }
 
-func TestMergeEqualsRFC7386AlsoOnOpaqueExpressions(t *testing.T) {
+func TestSlowMergeEqualsRFC7386AlsoOnOpaqueExpressions(t *testing.T) {
 	for seed := range seeds {
 		g := seeded(seed)
 		data := g.data(3)
@@ -167,7 +167,7 @@ func TestMergeEqualsRFC7386AlsoOnOpaqueExpressions(t *testing.T) {
 	}
 }
 
-func TestAppendGivesTheSameOnOpaqueExpressions(t *testing.T) {
+func TestSlowAppendGivesTheSameOnOpaqueExpressions(t *testing.T) {
 	for seed := range seeds {
 		g := seeded(seed)
 		entry := func() any { return map[string]any{"name": pick[any](g, "a", "b", 1.0), "value": g.data(1)} }

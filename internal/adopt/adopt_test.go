@@ -273,7 +273,7 @@ func (g generator) value(depth int) any {
 }
 
 // Whatever the overrides hold, the guards find that the written block changes nothing, and the secret is not in it.
-func TestAnyValueSurvives(t *testing.T) {
+func TestSlowAnyValueSurvives(t *testing.T) {
 	const rounds = 300
 	asJSON := func(value any) string {
 		text, err := json.Marshal(value)

@@ -152,7 +152,7 @@ func TestAnHCLBundleThatDoesNotFit(t *testing.T) {
 }
 
 // Whatever the variables hold and however a template prints them, the block changes nothing, and the secret is not in it.
-func TestAnyVariableSurvives(t *testing.T) {
+func TestSlowAnyVariableSurvives(t *testing.T) {
 	const rounds = 300
 	prints := []string{
 		"{{ .vars.%s }}", `"{{ .vars.%s }}"`, `'x{{ .vars.%s }}'`, `{{ printf "%%q" .vars.%s }}`, `"{{ urlquery .vars.%s }}"`,

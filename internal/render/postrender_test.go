@@ -63,7 +63,7 @@ func FuzzPostRenderer(f *testing.F) {
 }
 
 // A fuzzer's changes to single bytes seldom give valid YAML. These documents mostly are.
-func TestGeneratedDocuments(t *testing.T) {
+func TestSlowGeneratedDocuments(t *testing.T) {
 	plain := 0
 	for seed := range uint64(1000) {
 		text := generatedDocument(seed)

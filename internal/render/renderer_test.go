@@ -68,7 +68,7 @@ func TestManyJobsAtOnce(t *testing.T) {
 	}
 }
 
-func TestLimits(t *testing.T) {
+func TestSlowLimits(t *testing.T) {
 	const tooMuchMemory = "rendering needs more memory than the limit of 64 MiB"
 	for template, want := range map[string]string{
 		endless: "rendering takes longer than the limit of 1s",

@@ -8,7 +8,7 @@ import (
 )
 
 // Allocated bytes stand for the work here, because time depends on the machine's load.
-func TestARuleForEachCallCostsTheSameForAnyNumber(t *testing.T) {
+func TestSlowARuleForEachCallCostsTheSameForAnyNumber(t *testing.T) {
 	for name, selection := range map[string]string{
 		"by name":        `module_match = ["m%d_x"]`,
 		"at any depth":   `module_match = ["**.m%d_x.**"]`,

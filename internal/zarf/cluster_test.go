@@ -173,7 +173,7 @@ func TestPassingFaultsAreRetried(t *testing.T) {
 	}
 }
 
-func TestCredentialPlugin(t *testing.T) {
+func TestSlowCredentialPlugin(t *testing.T) {
 	credential := `{"apiVersion":"client.authentication.k8s.io/v1","kind":"ExecCredential","status":{"token":"` + bearer + `"}}`
 	for script, want := range map[string]string{
 		"echo '" + credential + "'":          "",

@@ -54,7 +54,7 @@ func TestAnArchiveGivesItsSmallFiles(t *testing.T) {
 	}
 }
 
-func TestFilesPastTheLimitAreNamed(t *testing.T) {
+func TestSlowFilesPastTheLimitAreNamed(t *testing.T) {
 	var files []string
 	for i := range maxKept/maxManifest + 1 {
 		files = append(files, fmt.Sprint("web/manifests/", i), strings.Repeat("#", maxManifest))

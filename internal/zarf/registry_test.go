@@ -93,7 +93,7 @@ func TestShorthands(t *testing.T) {
 	}
 }
 
-func TestDockerCredentials(t *testing.T) {
+func TestSlowDockerCredentials(t *testing.T) {
 	r := startRegistry(t, password)
 	dir := os.Getenv("DOCKER_CONFIG")
 	t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
@@ -213,7 +213,7 @@ func TestRegistryFaults(t *testing.T) {
 	}
 }
 
-func TestAStalledRegistryIsWaitedForOnce(t *testing.T) {
+func TestSlowAStalledRegistryIsWaitedForOnce(t *testing.T) {
 	var requests atomic.Int64
 	l := behindTLS(t, startRegistry(t, ""), func(resp *http.Response) {
 		requests.Add(1)
