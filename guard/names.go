@@ -11,7 +11,7 @@ import (
 	"github.com/tapguard/tapguard/internal/verdict"
 )
 
-// nameFailures is the part of deploy-would-fail that is about names. No dry run finds these, since no request can be made with them.
+// nameFailures is the part of deploy-would-fail that is about names. No dry run finds these: Helm or Zarf stops before it sends the object.
 func nameFailures(s forecast.Step) []verdict.Finding {
 	if !s.IsKnown() {
 		return nil

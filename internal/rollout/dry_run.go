@@ -109,6 +109,10 @@ func (s *Step) askElsewhere(runs []fact.DryRun, answers []fact.Answer) {
 
 // counts reports whether an answer of today's cluster will still hold at the step's turn.
 func (o *Object) counts(answer fact.Answer, anew bool) bool {
+	// Whether a hook is allowed depends on the hooks before it, as when it binds a role that one of them makes. Whether it is valid does not.
+	if o.Hook && answer.Kind != fact.Malformed && answer.Kind != fact.Invalid {
+		return false
+	}
 	steps := slices.Concat(o.Step.Earlier, []*Step{o.Step})
 	switch answer.Kind {
 	case fact.NoNamespace:
@@ -122,7 +126,7 @@ func (o *Object) counts(answer fact.Answer, anew bool) bool {
 	case fact.Unanswered:
 		return !o.bindsNewRole(steps)
 	default:
-		return !o.Hook // what a hook is allowed depends on the hooks before it, but what is valid does not
+		return true
 	}
 }
 
