@@ -44,8 +44,8 @@ func TestLongTestStaysLevel(t *testing.T) {
 		s.write("main.tftest.hcl", test.String())
 		pause := fmt.Sprintf(`case $SETTING in 1|%d) touch at-$SETTING; until [ -e past-$SETTING ]; do sleep 0.05; done; esac`, runs)
 		s.hosted("variable \"run\" {}\nprovider \"shell\" {\n  setting = var.run\n}\n" + reads("pause", pause))
-		// Keys for TLS would take most of the time.
-		cmd := s.startProgram("sh", "-c", `ulimit -n 1024; TF_DISABLE_PLUGIN_TLS=1 exec "$0" test`, s.tf)
+		// Keys for TLS would take most of the time. So would the second that a provider built with -race sleeps when it exits.
+		cmd := s.startProgram("sh", "-c", `ulimit -n 1024; TF_DISABLE_PLUGIN_TLS=1 GORACE=atexit_sleep_ms=0 exec "$0" test`, s.tf)
 
 		var descriptors, processes []int
 		for _, run := range []string{"1", strconv.Itoa(runs)} {
