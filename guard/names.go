@@ -19,15 +19,13 @@ func nameFailures(s forecast.Step) []verdict.Finding {
 	findings := invalidNamespace(s)
 	for _, o := range s.Objects {
 		if isApplied(o) && o.Key.Name == "" && !o.CanBeNamedByServer() {
-			findings = append(findings, withObject(s, o, about(s.Package, Block,
-				wouldFail(s, fmt.Sprintf("%s has no name", shown(s, o))),
-				"Helm looks the object up by its name, so a generateName does not help. "+halfWay(s),
-				Hint{Text: "give it a metadata.name. For a new object at each deployment, put {{ .Release.Revision }} into the name"})))
+			findings = append(findings, misnamed(s, o, "has no name",
+				"Helm looks the object up by its name, so a generateName does not help. ",
+				Hint{Text: "give it a metadata.name. For a new object at each deployment, put {{ .Release.Revision }} into the name"}))
 		}
 		// Helm checks this only where it asks whose an object is.
-		if o.Old == nil && !o.Hook && !o.InCRDs && o.Key.Name != "" && o.New.Text("metadata", "generateName") != "" {
-			findings = append(findings, withObject(s, o, about(s.Package, Block,
-				wouldFail(s, fmt.Sprintf("%s has both a name and a generateName", shown(s, o))), halfWay(s), Hint{Text: "take the generateName out"})))
+		if o.Old == nil && !o.Hook && !o.InCRDs && o.Key.Name != "" && o.New.GenerateName() != "" {
+			findings = append(findings, misnamed(s, o, "has both a name and a generateName", "", Hint{Text: "take the generateName out"}))
 		}
 	}
 	return findings
@@ -46,8 +44,13 @@ func invalidNamespace(s forecast.Step) []verdict.Finding {
 	if i < 0 {
 		return nil
 	}
-	reason := fmt.Sprintf("%s is in a namespace that cannot exist", shown(s, s.Objects[i]))
-	return []verdict.Finding{withObject(s, s.Objects[i], about(s.Package, Block, wouldFail(s, reason), rule+halfWay(s), hint))}
+	return []verdict.Finding{misnamed(s, s.Objects[i], "is in a namespace that cannot exist", rule, hint)}
+}
+
+// misnamed returns a block that no earlier command softens, since no command can change a name in the manifest. why starts its detail.
+func misnamed(s forecast.Step, o *rollout.Object, fault, why string, hint Hint) verdict.Finding {
+	summary := wouldFail(s, fmt.Sprintf("%s %s", shown(s, o), fault))
+	return withObject(s, o, about(s.Package, Block, summary, why+halfWay(s), hint))
 }
 
 // isNamespaceName is also true of no name at all.

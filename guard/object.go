@@ -118,3 +118,9 @@ func fieldPaths(s forecast.Step, o *rollout.Object, paths []manifest.Path) strin
 	}
 	return verdict.Few(names)
 }
+
+// mayHoldData reports whether data-loss protects an object. A CRD counts whether or not it has objects.
+func mayHoldData(f *forecast.Forecast, o manifest.Object) bool {
+	_, stores := f.StoresData(o)
+	return stores || o.Kind() == manifest.CRD
+}

@@ -76,7 +76,7 @@ func inTheWay(f *forecast.Forecast, s forecast.Step, o *rollout.Object) verdict.
 func hookInTheWay(f *forecast.Forecast, s forecast.Step, o *rollout.Object) verdict.Finding {
 	key := shown(s, o)
 	hint := Hint{Text: "delete it first, and Helm makes it anew:", Shell: kubectl("delete", key)}
-	if _, storesData := f.StoresData(o.Found); storesData || o.Key.Kind == manifest.CRD {
+	if mayHoldData(f, o.Found) {
 		hint = Hint{Text: "deleting it would lose data, so have the chart leave the hook out where the object exists"}
 	}
 	return aboutObject(s, o, Block,

@@ -71,8 +71,7 @@ func refused(f *forecast.Forecast, s forecast.Step, o *rollout.Object) verdict.F
 // replaceHints are for an update that is invalid. If the same object can be created, the fault is a field that cannot change.
 func replaceHints(f *forecast.Forecast, s forecast.Step, o *rollout.Object) []Hint {
 	undo := Hint{Text: "keep that field as it is, by the package's values or its version"}
-	_, storesData := f.StoresData(o.Found)
-	if !o.IsValidAnew || storesData || o.Key.Kind == manifest.CRD {
+	if !o.IsValidAnew || mayHoldData(f, o.Found) {
 		return []Hint{undo}
 	}
 	key := shown(s, o)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/tapguard/tapguard/internal/forecast"
-	"github.com/tapguard/tapguard/internal/manifest"
 	"github.com/tapguard/tapguard/internal/rollout"
 	"github.com/tapguard/tapguard/internal/verdict"
 )
@@ -66,7 +65,7 @@ func unrendered(f *forecast.Forecast) []verdict.Finding {
 func heldData(f *forecast.Forecast, s forecast.Step) []string {
 	var names []string
 	for _, o := range s.Stored {
-		if _, stores := f.StoresData(o); stores || o.Kind() == manifest.CRD {
+		if mayHoldData(f, o) {
 			names = append(names, s.Outcome.Screen.OtherKey(o.Key()).String())
 		}
 	}

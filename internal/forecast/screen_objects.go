@@ -17,9 +17,11 @@ func (s Screen) Key(o *rollout.Object) manifest.Key {
 	name, namespace := s.now.OfName(o.Key)
 	oldName, oldNamespace := s.then.OfName(o.Key)
 	// An object without a name is shown by its generateName.
-	prefix := manifest.PathOf("metadata", "generateName")
-	if o.Key.Name == "" && o.New.Get(prefix) != nil && !s.secrets.Empty() && s.now.OfValue(o.Key, prefix, o.New.Get(prefix)) != secret.Public {
-		name = secret.Sensitive
+	if o.Key.Name == "" && o.New.GenerateName() != "" && !s.secrets.Empty() {
+		path := manifest.PathOf("metadata", "generateName")
+		if s.now.OfValue(o.Key, path, o.New.GenerateName()) != secret.Public {
+			name = secret.Sensitive
+		}
 	}
 	return manifest.Key{Kind: o.Key.Kind, Namespace: s.name(o.Key.Namespace, namespace, oldNamespace), Name: s.name(o.Name(), name, oldName)}
 }

@@ -45,6 +45,9 @@ func (o Object) Key() Key {
 	return Key{Kind: o.Kind(), Namespace: o.Text("metadata", "namespace"), Name: o.Text("metadata", "name")}
 }
 
+// GenerateName returns the start of the name that the API server is to make up, or "".
+func (o Object) GenerateName() string { return o.Text("metadata", "generateName") }
+
 // Label returns the value of a label, or "".
 func (o Object) Label(name string) string { return o.Text("metadata", "labels", name) }
 

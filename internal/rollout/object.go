@@ -97,7 +97,7 @@ func (o *Object) HasKnownNamespace() bool {
 // the object client-side, and never has to find it: not in an upgrade, and not to delete it as a hook.
 func (o *Object) CanBeNamedByServer() bool {
 	switch {
-	case o.Step.ServerSide || o.New.Text("metadata", "generateName") == "":
+	case o.Step.ServerSide || o.New.GenerateName() == "":
 		return false
 	case o.Hook:
 		return !o.New.ReplacesEarlierHook() && !o.New.IsDeletedAfterSuccess()
@@ -108,7 +108,7 @@ func (o *Object) CanBeNamedByServer() bool {
 // Name returns the object's name. The part of it that is made up at the deployment is an asterisk.
 func (o *Object) Name() string {
 	if o.Key.Name == "" {
-		return cmp.Or(o.New.Text("metadata", "generateName"), o.Old.Text("metadata", "generateName")) + "*"
+		return cmp.Or(o.New.GenerateName(), o.Old.GenerateName()) + "*"
 	}
 	for _, d := range o.generated {
 		if other, isText := d.After.(string); isText && slices.Equal(d.Path, namePath) {

@@ -15,10 +15,7 @@ func (s *Step) locate(objects []*Object) {
 	var refs []fact.Ref
 	var asked []*Object
 	for _, o := range objects {
-		text := o.New
-		if text == nil {
-			text = o.Old
-		}
+		text := o.text()
 		if ref, possible := s.refOf(text); possible && o.hasFixedName() {
 			refs, asked = append(refs, ref), append(asked, o)
 		}
