@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/klauspost/compress/zstd"
 )
@@ -23,6 +24,13 @@ const (
 
 var errDamaged = errors.New("the file is not a tar or tar.zst archive, or is truncated or corrupt")
 
+// decoders are used again, because each takes twice the window in memory, however small the archive.
+var decoders = sync.Pool{New: func() any {
+	decoder, _ := zstd.NewReader(nil, // it fails only for a bad option
+		zstd.WithDecoderMaxWindow(maxWindow), zstd.WithDecoderLowmem(false), zstd.WithDecoderConcurrency(blocksInFlight))
+	return decoder
+}}
+
 // scanArchive finds the package in a tar, which it seeks through, or in a tar.zst,
 // which it has to decompress to the end: zarf.yaml comes last. Content tells the two apart.
 func scanArchive(ctx context.Context, file *io.SectionReader) (Contents, error) {
@@ -31,12 +39,12 @@ func scanArchive(ctx context.Context, file *io.SectionReader) (Contents, error) 
 	if new(zstd.Header).Decode(start[:n]) != nil {
 		return scanTar(file)
 	}
-	zr, err := zstd.NewReader(cancellable{ctx, file},
-		zstd.WithDecoderMaxWindow(maxWindow), zstd.WithDecoderLowmem(false), zstd.WithDecoderConcurrency(blocksInFlight))
-	if err != nil {
+	zr := decoders.Get().(*zstd.Decoder)
+	defer decoders.Put(zr)
+	defer zr.Reset(nil) //nolint:errcheck // this ends its reading, and fails only if it is closed
+	if err := zr.Reset(cancellable{ctx, file}); err != nil {
 		return Contents{}, damaged(err)
 	}
-	defer zr.Close()
 	contents, err := scanTar(zr)
 	if err != nil {
 		return Contents{}, err
