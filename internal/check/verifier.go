@@ -18,6 +18,7 @@ import (
 	"github.com/tapguard/tapguard/internal/forecast"
 	"github.com/tapguard/tapguard/internal/inflight"
 	"github.com/tapguard/tapguard/internal/policy"
+	"github.com/tapguard/tapguard/internal/render"
 	"github.com/tapguard/tapguard/internal/report"
 	"github.com/tapguard/tapguard/internal/survey"
 	"github.com/tapguard/tapguard/internal/tfconfig"
@@ -135,6 +136,9 @@ func (v *Verifier) Plan(ctx context.Context, r Request) (Result, error) {
 			request.ForcesConflicts[p.Address] = sources.settingsOf(p.Address).ForcesConflicts(v.Getenv)
 		}
 	}
+	if r.Applying && v.surveyor.Renderer.Memory == nil {
+		v.surveyor.Renderer.Memory = new(render.Memory) // for the checks after the prompt and in flight
+	}
 	surveyed, judged, err := v.judge(ctx, survey.Question{Request: request, Locate: sources.locate})
 	if err != nil {
 		return Result{}, err
@@ -222,6 +226,7 @@ func (v *Verifier) brief(surveyed survey.Result, judged verdict.Verdict, sources
 		Dir:        v.Dir,
 		Patience:   v.Patience,
 		Forces:     surveyed.ForcesConflicts,
+		Renderings: v.surveyor.Renderer.Memory,
 		Sources:    map[string]fact.Source{},
 		Pulls:      map[string]survey.Pull{},
 	}

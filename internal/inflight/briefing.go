@@ -10,6 +10,7 @@ import (
 	"github.com/tapguard/tapguard/internal/change"
 	"github.com/tapguard/tapguard/internal/compat"
 	"github.com/tapguard/tapguard/internal/fact"
+	"github.com/tapguard/tapguard/internal/render"
 	"github.com/tapguard/tapguard/internal/survey"
 	"github.com/tapguard/tapguard/internal/verdict"
 )
@@ -28,6 +29,8 @@ type Briefing struct {
 	Sources  map[string]fact.Source // by address, as they were before the apply, without their files
 	Pulls    map[string]survey.Pull // by address, as far as the plan tells the provider's settings
 	Forces   map[string]bool        // likewise, whether the provider forces conflicts
+
+	Renderings *render.Memory
 
 	// If the cluster is pinned, the kube context is held, and the provider reads a private kubeconfig.
 	HeldContext, Kubeconfig string

@@ -39,12 +39,10 @@ func NewJudge(encoded []byte, getenv func(string) string) (*Judge, error) {
 		return nil, errors.New("the guards' briefing is damaged") // the decoder's words could quote the plan
 	}
 	j.surveyor.Env = zarf.Env{Dir: j.briefing.Dir, Getenv: getenv, Patience: j.briefing.Patience}
+	j.surveyor.Renderer.Memory = j.briefing.Renderings
 	j.ledger = newLedger(j.briefing.Changes, j.briefing.Sources)
 	for _, summary := range j.briefing.Said {
 		j.said[summary] = true
-	}
-	if slices.ContainsFunc(j.briefing.Changes.Packages, func(p change.Package) bool { return p.Deploys() }) {
-		survey.Warm()
 	}
 	return j, nil
 }

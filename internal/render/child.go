@@ -48,23 +48,23 @@ func startChild() (*child, error) {
 	return &child{cmd: cmd, requests: cbor.NewEncoder(in), replies: decoding.NewDecoder(out)}, nil
 }
 
-// render has the child do one job. After an error the child has ended.
-func (c *child) render(ctx context.Context, ask request, lookup fact.Lookup) (fact.Rendering, error) {
+// render has the child do one job, and returns its [reply.Rendering]. After an error the child has ended.
+func (c *child) render(ctx context.Context, ask request, lookup fact.Lookup) ([]byte, error) {
 	keep := context.AfterFunc(ctx, func() { _ = c.cmd.Process.Kill() })
 	rendering, err := c.converse(ask, lookup)
 	if !keep() {
 		c.end()
-		return fact.Rendering{}, context.Cause(ctx)
+		return nil, context.Cause(ctx)
 	}
 	if err != nil {
 		c.end()
-		return fact.Rendering{}, c.explain(err, ask.Limits)
+		return nil, c.explain(err, ask.Limits)
 	}
 	return rendering, nil
 }
 
 // converse sends the job, and answers lookups until the rendering comes.
-func (c *child) converse(ask request, lookup fact.Lookup) (fact.Rendering, error) {
+func (c *child) converse(ask request, lookup fact.Lookup) ([]byte, error) {
 	if ask.Chart == c.chart {
 		ask.Job.Chart = nil
 	}
@@ -72,11 +72,11 @@ func (c *child) converse(ask request, lookup fact.Lookup) (fact.Rendering, error
 
 	for {
 		if err := c.requests.Encode(ask); err != nil {
-			return fact.Rendering{}, err
+			return nil, err
 		}
 		var got reply
 		if err := c.replies.Decode(&got); err != nil {
-			return fact.Rendering{}, err
+			return nil, err
 		}
 		if got.Lookup == nil {
 			return got.Rendering, nil

@@ -2,7 +2,8 @@
 //
 // A template cannot be stopped, so the work is done in a child: tf's own executable, started
 // in a hidden role. A [Renderer] keeps a few children, and answers their lookups. A child
-// watches its own time and memory, and ends when it passes a limit.
+// watches its own time and memory, and ends when it passes a limit. A [Memory] spares the
+// later checks of one apply the jobs that have not changed.
 //
 // In the child a worker takes the steps of Helm's install or upgrade, with Helm's own loader
 // and engine. Functions that are random or read the clock are replaced with stand-ins, which

@@ -19,6 +19,8 @@ const maxChildren = 4
 // A Renderer renders releases. Its zero value is ready, and it is safe for concurrent use.
 // The children that it starts serve later jobs too, and end when the program does.
 type Renderer struct {
+	Memory *Memory // may be nil
+
 	limits limits // the zero value stands for defaultLimits
 
 	warmed sync.Once
@@ -36,27 +38,53 @@ func (r *Renderer) Render(ctx context.Context, job fact.RenderJob, lookup fact.L
 		return fact.Rendering{Problem: fmt.Sprintf("the chart's archive is larger than the limit of %d MiB", maxArchive>>20)}
 	}
 
-	r.once.Do(func() { r.turns = make(chan struct{}, min(runtime.GOMAXPROCS(0), maxChildren)) })
-	select {
-	case r.turns <- struct{}{}:
-		defer func() { <-r.turns }()
-	case <-ctx.Done():
-		return fact.Rendering{Problem: context.Cause(ctx).Error()}
-	}
-
 	ask := request{Job: job, Limits: cmp.Or(r.limits, defaultLimits)}
 	if job.Chart != nil {
 		ask.Chart = sha256.Sum256(job.Chart)
 	}
-	rendering, err := r.renderIn(ctx, r.takeIdle(ask.Chart), ask, lookup)
-	if errors.Is(err, errKilled) {
-		// Something else ended the child, perhaps while it was idle. That says nothing of the chart.
-		rendering, err = r.renderIn(ctx, nil, ask, lookup)
+
+	var rendering fact.Rendering
+	encoded, err := r.recallOrRender(ctx, ask, lookup)
+	if err == nil {
+		err = decoding.Unmarshal(encoded, &rendering)
 	}
 	if err != nil {
 		return fact.Rendering{Problem: err.Error()}
 	}
 	return rendering
+}
+
+func (r *Renderer) recallOrRender(ctx context.Context, ask request, lookup fact.Lookup) ([]byte, error) {
+	if known := r.Memory.recall(ask); known != nil {
+		return known, nil
+	}
+	lookedUp := false
+	rendering, err := r.renderInTurn(ctx, ask, func(ref fact.Ref) fact.Found {
+		lookedUp = true
+		return lookup(ref)
+	})
+	if err == nil && !lookedUp {
+		r.Memory.keep(ask, rendering)
+	}
+	return rendering, err
+}
+
+// renderInTurn waits until a child may be given the job.
+func (r *Renderer) renderInTurn(ctx context.Context, ask request, lookup fact.Lookup) ([]byte, error) {
+	r.once.Do(func() { r.turns = make(chan struct{}, min(runtime.GOMAXPROCS(0), maxChildren)) })
+	select {
+	case r.turns <- struct{}{}:
+		defer func() { <-r.turns }()
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+
+	rendering, err := r.renderIn(ctx, r.takeIdle(ask.Chart), ask, lookup)
+	if errors.Is(err, errKilled) {
+		// Something else ended the child, perhaps while it was idle. That says nothing of the chart.
+		return r.renderIn(ctx, nil, ask, lookup)
+	}
+	return rendering, err
 }
 
 // Warm starts the first child, so that its start-up overlaps the caller's other work. Later calls do nothing.
@@ -69,12 +97,12 @@ func (r *Renderer) Warm() {
 }
 
 // renderIn gives the job to a child, or to a new one if c is nil.
-func (r *Renderer) renderIn(ctx context.Context, c *child, ask request, lookup fact.Lookup) (fact.Rendering, error) {
+func (r *Renderer) renderIn(ctx context.Context, c *child, ask request, lookup fact.Lookup) ([]byte, error) {
 	if c == nil {
 		var err error
 		c, err = startChild()
 		if err != nil {
-			return fact.Rendering{}, fmt.Errorf("starting the process that renders: %w", err)
+			return nil, fmt.Errorf("starting the process that renders: %w", err)
 		}
 	}
 	rendering, err := c.render(ctx, ask, lookup)

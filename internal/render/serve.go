@@ -45,7 +45,11 @@ func serve(in io.Reader, out io.Writer) {
 		stop := watch(ask.Limits)
 		rendering := w.render(ask.Chart, ask.Job, lookup)
 		stop()
-		send(reply{Rendering: rendering})
+		encoded, err := cbor.Marshal(rendering)
+		if err != nil {
+			os.Exit(1)
+		}
+		send(reply{Rendering: encoded})
 	}
 }
 

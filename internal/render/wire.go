@@ -25,7 +25,7 @@ type request struct {
 // A reply goes from a child to the parent. It is a lookup, or else the job's result.
 type reply struct {
 	Lookup    *fact.Ref
-	Rendering fact.Rendering
+	Rendering []byte // a [fact.Rendering], which is encoded apart so that a [Memory] can keep it
 }
 
 // The messages are CBOR. JSON would not tell 1000000 from 1e6, and a template prints those differently.

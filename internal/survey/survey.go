@@ -13,6 +13,7 @@ import (
 
 	"github.com/tapguard/tapguard/internal/fact"
 	"github.com/tapguard/tapguard/internal/forecast"
+	"github.com/tapguard/tapguard/internal/render"
 	"github.com/tapguard/tapguard/internal/report"
 	"github.com/tapguard/tapguard/internal/zarf"
 )
@@ -21,6 +22,7 @@ import (
 type Surveyor struct {
 	Env      zarf.Env
 	Progress io.Writer // a terminal on which to say what is slow, or nil
+	Renderer render.Renderer
 
 	sources zarf.SourceReader
 }
@@ -57,8 +59,9 @@ func (s *Surveyor) Forecast(ctx context.Context, q Question) Result {
 	var cluster fact.Cluster
 	readCluster := func() { r.Client, cluster = s.readCluster(ctx, q.KubeContext) }
 	var reading sync.WaitGroup
-	if len(needs.Deployments) > 0 {
-		reading.Go(Warm)
+	// In flight the renderings are mostly remembered, and need no child.
+	if len(needs.Deployments) > 0 && q.InFlight == nil {
+		reading.Go(s.Renderer.Warm)
 	}
 	if needs.Cluster && q.InFlight == nil {
 		reading.Go(readCluster)

@@ -9,22 +9,17 @@ import (
 	"github.com/tapguard/tapguard/internal/zarf"
 )
 
-// renderer serves every forecast of the process, since starting a child takes longer than most renderings. The children end with the process.
-var renderer render.Renderer
-
-// Warm gets ready for a forecast that will render something.
-func Warm() { renderer.Warm() }
-
 // A world answers a rollout's questions from one cluster, for one forecast.
 type world struct {
 	ctx      context.Context // a world lives for one call of Surveyor.Forecast
 	cluster  *kube.Client
+	renderer *render.Renderer
 	progress *progress
 }
 
 // newWorld returns one that must be closed. It must not be asked anything if the client is nil.
 func (s *Surveyor) newWorld(ctx context.Context, client *zarf.Client) *world {
-	return &world{ctx: ctx, cluster: kube.New(client), progress: startProgress(s.Progress, "checking releases", 0)}
+	return &world{ctx: ctx, cluster: kube.New(client), renderer: &s.Renderer, progress: startProgress(s.Progress, "checking releases", 0)}
 }
 
 func (w *world) close() { w.progress.stop() }
@@ -36,7 +31,7 @@ func (w *world) Find(refs []fact.Ref) []fact.Found { return w.cluster.Find(w.ctx
 func (w *world) DryRun(runs []fact.DryRun) []fact.Answer { return w.cluster.DryRun(w.ctx, runs) }
 
 func (w *world) Render(job fact.RenderJob, lookup fact.Lookup) fact.Rendering {
-	return renderer.Render(w.ctx, job, lookup)
+	return w.renderer.Render(w.ctx, job, lookup)
 }
 
 func (w *world) Expect(releases int) { w.progress.total.Add(int64(releases)) }
