@@ -6,7 +6,6 @@ import (
 	"io"
 	"net"
 	"os"
-	"slices"
 	"syscall"
 
 	"github.com/tapguard/tapguard/internal/engine"
@@ -22,11 +21,9 @@ type orders struct {
 	Sockets   string // the directory that holds them
 }
 
-// staysInTF reports whether the step needs no process of its own. It starts no provider,
-// so nothing has to outlive tf, and a process would take longer to start than the step to run.
-func (o orders) staysInTF() bool {
-	return !o.Wrapped && !slices.ContainsFunc(o.Providers, func(p provider) bool { return !p.isAnsweredIn(o.Job) })
-}
+// staysInTF reports whether the step can do without a process of its own, whose start would hold up the provider's.
+// Nothing of it has to outlive tf. Behind a wrapper the host takes the engine's umask, which tf must not.
+func (o orders) staysInTF() bool { return o.Job.ReadsOnly && !o.Wrapped }
 
 // A receipt says that the host's process has its listeners and its orders.
 type receipt struct {

@@ -9,7 +9,7 @@
 // command it starts a [Step]: a process that listens on one socket for each
 // provider, which the engine finds through TF_REATTACH_PROVIDERS. Being a
 // process of its own, it serves an apply to the end even if tf is killed.
-// Only a step that starts no provider, as "show" does, is served by tf itself.
+// A step that writes no state and has no shadow is served by tf itself.
 //
 // That process is [Main]. Its gate admits only the step's own engine. A proxy
 // for each provider forwards the engine's calls to a pool of provider processes,

@@ -80,8 +80,9 @@ func serve(control *control, stdin, stderr *os.File) error {
 	defer closeAll(listeners)
 	// Passing calls on is many small steps, and waking another thread for each costs
 	// more than the step. Only the judge has work to share out.
-	if !o.Job.Judged && !o.staysInTF() {
-		runtime.GOMAXPROCS(1)
+	if !o.Job.Judged {
+		threads := runtime.GOMAXPROCS(1)
+		defer runtime.GOMAXPROCS(threads)
 	}
 	s := &server{orders: o, stdin: stdin, stderr: stderr, log: plugin.NewLog(o.Env, stderr), gate: &gate{wrapped: o.Wrapped}}
 	proxies := make([]*proxy, len(o.Providers))

@@ -35,6 +35,8 @@ type Job struct {
 	UDSSettings []string
 	// Judged is set for the apply, whose step is given a briefing.
 	Judged bool
+	// ReadsOnly is set if the command writes no state, so that nothing is lost if it is cut short.
+	ReadsOnly bool
 	// SchemasOnly is set if the engine will ask for nothing else.
 	SchemasOnly bool
 	// Repeats is set if the engine starts each provider again and again, as "test"

@@ -29,6 +29,7 @@ func (s *session) runPatched(to audience, line []string, settings ...string) (in
 	run := func(cmd process.Command) (int, error) { return s.runFor(to, cmd) }
 	job := host.Job{Providers: s.hosting.UDSProviders(), UDSSettings: s.hosting.udsSettings}
 	if !s.patched() {
+		job.ReadsOnly = line[0] == "plan"
 		return s.hosted(job, cmd, run)
 	}
 	// Given a shadow to work in, tfenv would choose by the directory that tf was started in.

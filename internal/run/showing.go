@@ -75,7 +75,7 @@ func (s *session) showJSON(file ...string) ([]byte, error) {
 	}
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	job := host.Job{Providers: s.hosting.UDSProviders(), SchemasOnly: true}
+	job := host.Job{Providers: s.hosting.UDSProviders(), ReadsOnly: true, SchemasOnly: true}
 	code, err := s.hosted(job, cmd, s.supervisor.Run)
 	if err != nil {
 		return nil, err
