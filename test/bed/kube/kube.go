@@ -110,7 +110,7 @@ func (c *Client) Do(ctx context.Context, method, path string, body []byte) ([]by
 		return nil, err
 	}
 	if method == http.MethodPatch {
-		req.URL.RawQuery = "fieldManager=zarf&force=true"
+		req.URL.RawQuery += "&fieldManager=zarf&force=true"
 		req.Header.Set("Content-Type", "application/apply-patch+yaml")
 	}
 	resp, err := c.http.Do(req)
