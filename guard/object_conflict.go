@@ -24,6 +24,8 @@ func objectConflict(f *forecast.Forecast) []verdict.Finding {
 			findings = append(findings, hookInTheWay(f, s, o))
 		case rival != nil:
 			findings = append(findings, madeTwice(s, o, rival))
+		case o.AddressRival != nil:
+			findings = append(findings, addressAskedTwice(f, s, o))
 		case takenOver && isDeleted(o) && isStillWanted(f, o, owner):
 			findings = append(findings, deletesOthers(s, o, owner))
 		case takenOver && isApplied(o):
@@ -112,6 +114,20 @@ func madeTwice(s forecast.Step, o, rival *rollout.Object) verdict.Finding {
 		Hint{Text: "take it out of one of them, or give one of them another name"})
 	finding.Partner = rival.Step.Address
 	return finding
+}
+
+func addressAskedTwice(f *forecast.Forecast, s forecast.Step, o *rollout.Object) verdict.Finding {
+	var rival forecast.Step
+	for other := range f.EachStep() {
+		if other.Step == o.AddressRival.Step {
+			rival = other
+		}
+	}
+	return aboutObject(s, o, Block,
+		fmt.Sprintf("%s of %s asks for the same node port or cluster IP as %s of %s",
+			shown(s, o), s.Package.Label(), shown(rival, o.AddressRival), rival.Package.Label()),
+		"Only one Service can have it, so whichever is deployed second would fail.",
+		Hint{Text: "give one of them another, or leave it out, so that Kubernetes chooses one"})
 }
 
 // isStillWanted reports whether the release that has taken an object over would be left without it.

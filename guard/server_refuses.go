@@ -28,6 +28,8 @@ func serverRefuses(f *forecast.Forecast) []verdict.Finding {
 			// A change that has an APIService may be the repair of the server behind it.
 			mayRepair := o.Key.Kind.IsCustom() && s.HandlesByNow(manifest.APIService)
 			unasked.add(s, shown(s, o).String(), o.Unread.Reason, blockIf(s.Job != nil && !mayRepair))
+		case o.Misfit != nil:
+			findings = append(findings, misfit(f, s, o))
 		case o.Answer == nil:
 		case o.Answer.Kind == fact.Unanswered:
 			unasked.add(s, shown(s, o).String(), s.Outcome.Screen.Message(o, o.Answer.Message), Block)
@@ -63,10 +65,28 @@ func refused(f *forecast.Forecast, s forecast.Step, o *rollout.Object) verdict.F
 	case o.Answer.Kind == fact.Denied && o.FollowsChange():
 		return softened(finding, "This only warns, because something that is deployed first may change what admission allows.")
 	case o.Key.Kind.IsCustom() && s.FollowsUnknown():
-		return softened(finding, "This only warns, because an earlier step may change the kind's definition. "+checkedAgain(f))
+		return softened(finding, mayRedefine+checkedAgain(f))
 	}
 	return finding
 }
+
+// misfit is the finding for a custom resource that a CRD of the same change refuses.
+func misfit(f *forecast.Forecast, s forecast.Step, o *rollout.Object) verdict.Finding {
+	definition := o.Misfit.CRD
+	message := s.Outcome.Screen.Message(o, strings.Join(o.Misfit.Faults, "; "))
+	finding := aboutObject(s, o, Block, fmt.Sprintf("the API server would refuse %s of %s: %s", shown(s, o), s.Package.Label(), message),
+		fmt.Sprintf("That is by the CRD which %s brings in this change. %s", definition.Step.Address, halfWay(s)),
+		Hint{Text: "change the package's values, or its version, so that the object fits that CRD"})
+	switch {
+	case o.Misfit.MayBeMended:
+		return softened(finding, "This only warns, because a mutating webhook may mend the object first.")
+	case s.FollowsUnknown():
+		return softened(finding, mayRedefine+checkedAgain(f))
+	}
+	return unlessPrepared(s.NamedBy(definition.Key.Name), finding)
+}
+
+const mayRedefine = "This only warns, because an earlier step may change the kind's definition. "
 
 // replaceHints are for an update that is invalid. If the same object can be created, the fault is a field that cannot change.
 func replaceHints(f *forecast.Forecast, s forecast.Step, o *rollout.Object) []Hint {

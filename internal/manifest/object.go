@@ -69,8 +69,11 @@ var (
 	Volume     = Kind{"", "PersistentVolume"}
 )
 
-// RBAC is the group of roles and their bindings.
-const RBAC = "rbac.authorization.k8s.io"
+// The groups that tf treats in a special way.
+const (
+	RBAC      = "rbac.authorization.k8s.io"    // roles and their bindings
+	Admission = "admissionregistration.k8s.io" // webhooks and policies
+)
 
 // KindOf returns the kind of the objects that have this apiVersion and kind.
 func KindOf(apiVersion, name string) Kind {

@@ -181,7 +181,7 @@ func bearsOnAdmission(kind manifest.Kind) bool {
 	case "ResourceQuota", "LimitRange", "ServiceAccount", "PriorityClass", "RuntimeClass", "StorageClass", "IngressClass":
 		return true
 	}
-	return kind.IsCustom() || kind.Group == "admissionregistration.k8s.io" || kind.Group == manifest.RBAC
+	return kind.IsCustom() || kind.Group == manifest.Admission || kind.Group == manifest.RBAC
 }
 
 // Follows reports whether the step is made after another.

@@ -120,10 +120,13 @@ func (s *Step) Defines(kind manifest.Kind) bool {
 
 // redefines reports whether the step changes what objects of a kind may hold.
 func (s *Step) redefines(kind manifest.Kind) bool {
+	return slices.ContainsFunc(s.Objects, func(o *Object) bool { return o.Key.Kind == manifest.CRD && o.defines() == kind && o.redefines() })
+}
+
+// redefines reports whether a CRD is new, or its spec changes.
+func (o *Object) redefines() bool {
 	inSpec := func(f Field) bool { return f.Path.Within(manifest.PathOf("spec")) }
-	return slices.ContainsFunc(s.Objects, func(o *Object) bool {
-		return o.Key.Kind == manifest.CRD && o.defines() == kind && (o.Action == verdict.Create || slices.ContainsFunc(o.Fields, inSpec))
-	})
+	return o.Action == verdict.Create || slices.ContainsFunc(o.Fields, inSpec)
 }
 
 // findInstances lists the objects that go with each CRD that the step deletes.

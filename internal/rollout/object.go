@@ -30,6 +30,7 @@ type Object struct {
 	// IsValidAnew says that an invalid update would be a valid create, so its fault is a field that cannot change.
 	IsValidAnew bool
 	Edits       []manifest.Path // the fields that someone else has changed, and that Helm will set back
+	Misfit      *Misfit         // nil unless a CRD of the same change refuses the object
 
 	// Instances are the objects of the kind that a deleted CRD defines.
 	Instances       []manifest.Key
@@ -37,6 +38,8 @@ type Object struct {
 
 	// Peers are what the change's other steps do to the same object.
 	Peers []*Object
+	// AddressRival is another Service of the change that asks for a node port or a cluster IP of this one.
+	AddressRival *Object
 
 	generated []manifest.Difference // Before is the first rendering's value, and After the second's
 }

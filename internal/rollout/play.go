@@ -16,6 +16,8 @@ type player struct {
 	mu    sync.Mutex
 	today map[fact.Ref]fact.Found
 
+	schemas schemas
+
 	readAhead func() // reads the stored objects of every step, once
 	dryRuns   sync.WaitGroup
 }
@@ -48,6 +50,7 @@ func Play(world World, api fact.API, sequences []*Sequence) {
 	playing.Wait()
 	p.dryRuns.Wait()
 	findPeers(steps)
+	findAddressRivals(steps)
 }
 
 func (q *Sequence) play() {
@@ -80,6 +83,7 @@ func (s *Step) play() {
 	s.player.dryRuns.Go(func() {
 		s.findInstances()
 		s.dryRun()
+		s.findMisfits()
 		s.player.world.Done()
 	})
 }
