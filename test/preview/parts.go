@@ -55,14 +55,14 @@ var menus = map[string]menu{
 		traits{"hook", "wrong-type", "fails", "requires", "no-yaml"},
 	},
 	"service":       {traits{"headless", "other-port", "metrics"}, traits{"bad-port"}},
-	"job":           {traits{"no-hook", "test", "install-only", "tidy"}, nil},
+	"job":           {traits{"no-hook", "test", "install-only", "tidy"}, traits{"no-name", "restarts-always"}},
 	"budget":        {traits{"percent"}, traits{"beta"}},
 	"autoscaler":    {traits{"v2"}, nil},
 	"role":          {traits{"wider", "other-role", "keep"}, nil},
 	"elsewhere":     {traits{"undeclared", "mounted"}, nil},
 	"list":          {traits{"longer"}, nil},
-	"crd":           {traits{"keep", "in-crds", "backups"}, traits{"other-version"}},
-	"database":      {traits{"keep"}, traits{"backups"}},
+	"crd":           {traits{"keep", "in-crds", "backups"}, traits{"other-version", "no-volume", "one-instance", "needs-backups"}},
+	"database":      {traits{"keep"}, traits{"backups", "null-backups"}},
 	"raw-list":      {traits{"longer"}, nil},
 	"raw-claim":     {traits{"keep"}, nil},
 	"raw-daemonset": {traits{"newer", "other-selector"}, nil},
@@ -147,7 +147,7 @@ func (s *source) ensureChart(d dice, name string) {
 	}
 	// The first chart is always deployed, so it may define a kind for the others.
 	switch {
-	case len(s.charts) == 0 && d.chance(18):
+	case len(s.charts) == 0 && d.chance(30):
 		s.hasCRD = true
 		c.parts = append(c.parts, s.newPart(d, "crd"))
 	case s.hasCRD && !c.isRaw() && d.chance(60):
@@ -172,6 +172,11 @@ func (s *source) changeTemplates(d dice, namespace string) string {
 	c.parts = slices.Clone(c.parts)
 	defer func() { s.charts[c.Name] = c }()
 
+	// CRDs are few, and what a change to one does shows in other charts. So they get more than their share.
+	if i := slices.IndexFunc(c.parts, func(p part) bool { return p.Template == "crd" }); i >= 0 && d.chance(50) {
+		c.parts[i].traits = c.parts[i].toggled(d.pick(menus["crd"].later...))
+		return ""
+	}
 	if len(c.parts) == 0 || d.chance(12) {
 		c.parts = append(c.parts, s.drawPart(d, c))
 		return ""
