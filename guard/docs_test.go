@@ -14,8 +14,8 @@ func TestTheManualHasEachCheckWithItsFix(t *testing.T) {
 	}
 	for _, c := range checks {
 		row := regexp.MustCompile(`(?m)^\| \[.` + c.name + `.\].*`).Find(page)
-		if row == nil || strings.Contains(string(row), "waivable") != c.waivable {
-			t.Errorf("%s: waivable is %t, and its row is %q", c.name, c.waivable, row)
+		if row == nil || strings.Contains(string(row), "waivable") != c.is(waivable) {
+			t.Errorf("%s: waivable is %t, and its row is %q", c.name, c.is(waivable), row)
 		}
 
 		_, rest, _ := strings.Cut(string(page), "\n### "+c.name+"\n")

@@ -2,16 +2,12 @@ package guard
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/tapguard/tapguard/internal/compat"
 	"github.com/tapguard/tapguard/internal/forecast"
 	"github.com/tapguard/tapguard/internal/verdict"
 )
-
-// versionBound are the checks that foresee a fault of Zarf or of the provider, which a later version may no longer have.
-var versionBound = []string{"deploy-would-fail", "record-collision"}
 
 // tooNew names what is newer about a deployment than anything that tf knows. It is empty if nothing is.
 func tooNew(f *forecast.Forecast, p *forecast.Package) string {
@@ -29,7 +25,7 @@ func tooNew(f *forecast.Forecast, p *forecast.Package) string {
 // doubt turns a block into a warning, if it rests on how an older version behaves.
 func doubt(f *forecast.Forecast, finding verdict.Finding) verdict.Finding {
 	isTooNew := func(p *forecast.Package) bool { return p.Address == finding.Address && tooNew(f, p) != "" }
-	if slices.Contains(versionBound, finding.Check) && f.Any(isTooNew) {
+	if f.Any(isTooNew) {
 		finding.Severity = Warn
 	}
 	return finding
@@ -39,7 +35,7 @@ func doubt(f *forecast.Forecast, finding verdict.Finding) verdict.Finding {
 func noteOfDoubt(f *forecast.Forecast) []string {
 	for _, p := range f.Packages {
 		if reason := tooNew(f, p); reason != "" {
-			return []string{fmt.Sprintf("%s, so %s only warn; a newer tf may know it", reason, strings.Join(versionBound, " and "))}
+			return []string{fmt.Sprintf("%s, so %s only warn; a newer tf may know it", reason, strings.Join(namesOf(versionBound), " and "))}
 		}
 	}
 	return nil
