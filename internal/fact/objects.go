@@ -84,6 +84,8 @@ type ZarfState struct {
 	Markers map[string]Marker
 	// ComponentMarkers are those that Zarf gives only to a component of a certain name, such as "zarf-agent".
 	ComponentMarkers map[string]map[string]Marker
+	// Public is what a template of Zarf's sees as .State, without the credentials.
+	Public map[string]any
 
 	Registry  string // the address that the agent sends images to
 	Agent     bool   // Zarf's agent is set up

@@ -17,8 +17,9 @@ var stateSecret = fact.Ref{
 	Name:      "zarf-state",
 }
 
-// zarfState is the part of Zarf's state.State that its markers come from. test/zarfparity holds it to the original.
+// zarfState is the part of Zarf's state.State that its markers and .State come from. test/zarfparity holds it to the original.
 type zarfState struct {
+	Distro              string
 	StorageClass        string
 	IPFamily            string
 	AgentTLS            struct{ CA, Cert, Key []byte }
@@ -27,9 +28,10 @@ type zarfState struct {
 		InjectorImage, PayLoadShaSum string
 		PayLoadConfigMapAmount, Port int
 	}
-	GitServer    struct{ PushUsername, PushPassword, PullUsername, PullPassword string }
+	GitServer    struct{ Address, PushUsername, PushPassword, PullUsername, PullPassword string }
 	RegistryInfo struct {
 		Address, PushPassword, PullPassword, Secret string
+		PushUsername, PullUsername                  string
 		RegistryMode, MTLSStrategy                  string
 		Port, NodePort                              int // an older state has only NodePort
 	}
@@ -55,6 +57,7 @@ func (c *Client) ZarfState(ctx context.Context) fact.ZarfState {
 			"zarf-registry":      state.registryMarkers(),
 			"zarf-seed-registry": state.registryMarkers(),
 		},
+		Public:    state.public(),
 		Registry:  state.RegistryInfo.Address,
 		Agent:     len(state.AgentTLS.Cert) > 0,
 		AgentOnly: state.AgentMutationPolicy == "labeled",
@@ -63,8 +66,7 @@ func (c *Client) ZarfState(ctx context.Context) fact.ZarfState {
 
 func (s zarfState) markers() map[string]fact.Marker {
 	registry, git, injector := s.RegistryInfo, s.GitServer, s.InjectorInfo
-	port := strconv.Itoa(cmp.Or(registry.Port, registry.NodePort))
-	mutualTLS := registry.MTLSStrategy != "" && registry.MTLSStrategy != "none"
+	port := strconv.Itoa(s.registryPort())
 	return map[string]fact.Marker{
 		"###ZARF_STORAGE_CLASS###": {Value: s.StorageClass},
 		"###ZARF_IPV6_ONLY###":     {Value: strconv.FormatBool(s.IPFamily == "ipv6")},
@@ -73,7 +75,7 @@ func (s zarfState) markers() map[string]fact.Marker {
 		"###ZARF_REGISTRY_PORT###":         {Value: port},
 		"###ZARF_NODEPORT###":              {Value: port},
 		"###ZARF_REGISTRY_PROXY###":        {Value: strconv.FormatBool(registry.RegistryMode == "proxy")},
-		"###ZARF_REGISTRY_MTLS_ENABLED###": {Value: strconv.FormatBool(mutualTLS)},
+		"###ZARF_REGISTRY_MTLS_ENABLED###": {Value: strconv.FormatBool(s.usesMutualTLS())},
 		"###ZARF_REGISTRY_AUTH_PUSH###":    {Value: registry.PushPassword, Sensitive: true},
 		"###ZARF_REGISTRY_AUTH_PULL###":    {Value: registry.PullPassword, Sensitive: true},
 
@@ -100,12 +102,59 @@ func (s zarfState) agentMarkers() map[string]fact.Marker {
 }
 
 func (s zarfState) registryMarkers() map[string]fact.Marker {
+	return map[string]fact.Marker{
+		"###ZARF_SEED_REGISTRY###":   {Value: s.seedAddress()},
+		"###ZARF_REGISTRY_SECRET###": {Value: s.RegistryInfo.Secret, Sensitive: true},
+	}
+}
+
+// inClusterGit is the address of the Git server that Zarf itself runs.
+const inClusterGit = "http://zarf-gitea-http.zarf.svc.cluster.local:3000"
+
+func (s zarfState) public() map[string]any {
+	git, injector := s.GitServer, s.InjectorInfo
+	registry := map[string]any{
+		"Address":      s.RegistryInfo.Address,
+		"Port":         s.registryPort(),
+		"PushUsername": s.RegistryInfo.PushUsername,
+		"PullUsername": s.RegistryInfo.PullUsername,
+		"MTLSEnabled":  s.usesMutualTLS(),
+		"SeedAddress":  s.seedAddress(),
+	}
+	// For a state that is older than the modes, Zarf guesses one.
+	if mode := s.RegistryInfo.RegistryMode; mode != "" {
+		registry["Mode"] = mode
+	}
+	return map[string]any{
+		"Distro":       s.Distro,
+		"StorageClass": s.StorageClass,
+		"IPFamily":     s.IPFamily,
+		"Registry":     registry,
+		"Git": map[string]any{
+			"Address":      git.Address,
+			"PushUsername": git.PushUsername,
+			"PullUsername": git.PullUsername,
+			"IsInternal":   git.Address == inClusterGit,
+		},
+		"Injector": map[string]any{
+			"Image":             injector.InjectorImage,
+			"Port":              injector.Port,
+			"PayloadConfigMaps": injector.PayLoadConfigMapAmount,
+			"PayloadShaSum":     injector.PayLoadShaSum,
+		},
+	}
+}
+
+func (s zarfState) registryPort() int { return cmp.Or(s.RegistryInfo.Port, s.RegistryInfo.NodePort) }
+
+func (s zarfState) usesMutualTLS() bool {
+	return s.RegistryInfo.MTLSStrategy != "" && s.RegistryInfo.MTLSStrategy != "none"
+}
+
+func (s zarfState) seedAddress() string {
 	loopback := "127.0.0.1"
 	if s.IPFamily == "ipv6" {
 		loopback = "::1"
 	}
-	return map[string]fact.Marker{
-		"###ZARF_SEED_REGISTRY###":   {Value: net.JoinHostPort(loopback, strconv.Itoa(s.InjectorInfo.Port))},
-		"###ZARF_REGISTRY_SECRET###": {Value: s.RegistryInfo.Secret, Sensitive: true},
-	}
+	return net.JoinHostPort(loopback, strconv.Itoa(s.InjectorInfo.Port))
 }

@@ -97,12 +97,13 @@ func (d *deployer) walk(onChart func(string, v1alpha1.ZarfChart), onManifest fun
 	}
 }
 
-// setZarfMarkers gives Zarf's own variables their values for one component, if its state is known.
+// setZarfMarkers gives Zarf's own variables, and .State, their values for one component, if its state is known.
 func (d *deployer) setZarfMarkers(component string) {
 	if d.assumptions == nil || !d.assumptions.Zarf.Exists {
 		return
 	}
 	state := d.assumptions.Zarf
+	d.zarfState = state.Public
 	d.zarfMarkers = map[string]Variable{"###ZARF_HTPASSWD###": {Unknown: true}, "###ZARF_DATA_INJECTION_MARKER###": {Unknown: true}}
 	for _, markers := range []map[string]fact.Marker{state.Markers, state.ComponentMarkers[component]} {
 		for text, m := range markers {

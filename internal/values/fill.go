@@ -32,6 +32,7 @@ type scope struct {
 	moreVariables bool                // others may be set as well
 	values        *Tree               // the package's
 	zarfMarkers   map[string]Variable // Zarf's own variables, by their markers; nil if they are unknown
+	zarfState     map[string]any      // what is known of .State
 
 	blankConstants bool
 	assumedInUse   map[string]bool // collects the names of the variables that actions set, as they are read; may be nil

@@ -13,6 +13,7 @@ import (
 	"github.com/Masterminds/sprig/v3"
 	zarfyaml "github.com/goccy/go-yaml"
 
+	"github.com/tapguard/tapguard/internal/manifest"
 	"github.com/tapguard/tapguard/internal/render/marker"
 )
 
@@ -101,7 +102,7 @@ func (b *boundedBuffer) Write(p []byte) (int, error) {
 	return b.Buffer.Write(p)
 }
 
-// data is what Zarf hands to a template, but for .State, which comes from the cluster.
+// data is what Zarf hands to a template.
 func (s *scope) data() map[string]any {
 	variables, constants := map[string]string{}, map[string]string{}
 	for name, v := range s.variables {
@@ -110,7 +111,7 @@ func (s *scope) data() map[string]any {
 	for _, c := range s.pkg.Constants {
 		constants[c.Name] = c.Value
 	}
-	return map[string]any{"Values": s.values.plain(), "Variables": variables, "Constants": constants, "Pkg": *s.pkg}
+	return map[string]any{"Values": s.values.plain(), "Variables": variables, "Constants": constants, "Pkg": *s.pkg, "State": s.zarfState}
 }
 
 // blankOut replaces the actions that print something unknown. It returns false
@@ -201,6 +202,11 @@ func (s *scope) knowsField(path []string) bool {
 		return !s.blankConstants
 	case "Pkg":
 		return len(rest) > 0 && (rest[0] == "Metadata" || rest[0] == "Build") // a deployment rewrites the components
+	case "State":
+		// A map of it can also hold credentials.
+		value := manifest.Object(s.zarfState).At(rest...)
+		_, isMap := value.(map[string]any)
+		return value != nil && !isMap
 	}
 	return false
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/zarf-dev/zarf/src/pkg/pki"
 	"github.com/zarf-dev/zarf/src/pkg/state"
+	"github.com/zarf-dev/zarf/src/pkg/template"
 
 	"github.com/tapguard/tapguard/internal/fact"
 	"github.com/tapguard/tapguard/internal/kube"
@@ -51,6 +52,7 @@ func TestStateIsReadAsZarfWritesIt(t *testing.T) {
 	}
 	proxied := *initialised
 	proxied.StorageClass, proxied.IPFamily, proxied.AgentMutationPolicy = "fast", state.IPFamilyIPv6, state.MutationPolicyLabeled
+	proxied.Distro = "k3s"
 	proxied.AgentTLS = pki.GeneratedPKI{CA: []byte("ca"), Cert: []byte("cert"), Key: []byte("key")}
 	proxied.InjectorInfo = state.InjectorInfo{Image: "pause", PayLoadConfigMapAmount: 3, PayLoadShaSum: "abc", Port: 5001}
 	proxied.RegistryInfo.RegistryMode, proxied.RegistryInfo.MTLSStrategy = state.RegistryModeProxy, state.MTLSStrategyZarfManaged
@@ -80,6 +82,18 @@ func TestStateIsReadAsZarfWritesIt(t *testing.T) {
 			values[name] = marker.Value
 		}
 		if diff := cmp.Diff(want, values); diff != "" {
+			t.Error(diff)
+		}
+
+		seen, err := template.Objects{}.WithState(template.StateAccess{State: &s})
+		if err != nil {
+			t.Fatal(err)
+		}
+		public := seen["State"].(map[string]any)
+		if registry.RegistryMode == "" {
+			delete(public["Registry"].(map[string]any), "Mode")
+		}
+		if diff := cmp.Diff(public, got.Public); diff != "" {
 			t.Error(diff)
 		}
 	}
