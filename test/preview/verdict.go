@@ -154,7 +154,7 @@ func (o outcome) lost() []id {
 	}
 	var lost []id
 	for _, i := range sortedIDs(o.before.objects) {
-		if gone(i) && o.holdsData(i) && !o.wentWithItsKind(i, gone) {
+		if gone(i) && o.holdsData(i) && !o.wentWithItsKind(i, gone) && !o.wentWithItsObjects(i) {
 			lost = append(lost, i)
 		}
 	}
@@ -168,6 +168,12 @@ func (o outcome) wentWithItsKind(i id, gone func(id) bool) bool {
 		}
 	}
 	return slices.ContainsFunc(sortedIDs(o.before.objects), func(crd id) bool { return o.defines(crd, i) && gone(crd) })
+}
+
+// wentWithItsObjects reports whether the user took out a CRD, and also every object of its kind. Those are then named in its place.
+func (o outcome) wentWithItsObjects(crd id) bool {
+	isBystander := func(i id) bool { return o.defines(crd, i) && (!o.removalWasAsked(i) || o.wentWithItsKind(i, func(id) bool { return true })) }
+	return crd.kind == "CustomResourceDefinition" && o.removalWasAsked(crd) && !slices.ContainsFunc(sortedIDs(o.before.objects), isBystander)
 }
 
 func (o outcome) inManifest(i id) bool {
