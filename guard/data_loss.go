@@ -22,14 +22,33 @@ func dataLoss(f *forecast.Forecast) []verdict.Finding {
 			findings = append(findings, losesData(f, s, o, severity, why))
 		case dropsClaims(o):
 			findings = append(findings, scalesDown(s, o))
-		case o.InstancesUnread.Kind != rollout.NoGap && !f.ReadLater(o.InstancesUnread.Kind == rollout.Forbidden):
-			findings = append(findings, aboutObject(s, o, severity,
-				fmt.Sprintf("%s would delete %s, which may have objects: %s", s.Package.Label(), shown(s, o), o.InstancesUnread.Reason),
-				"Kubernetes deletes every object of that kind with it.",
-				Hint{Text: "make that readable from here, then plan again"}))
+		case o.CasualtiesUnread.Kind != rollout.NoGap && !f.ReadLater(o.CasualtiesUnread.Kind == rollout.Forbidden):
+			findings = append(findings, mayLoseData(s, o, severity))
 		}
 	}
 	return findings
+}
+
+// mayLoseData is for an object whose casualties cannot be read.
+func mayLoseData(s forecast.Step, o *rollout.Object, severity Severity) verdict.Finding {
+	summary := func(doubt string) string {
+		return fmt.Sprintf("%s would delete %s, which %s: %s", s.Package.Label(), shown(s, o), doubt, o.CasualtiesUnread.Reason)
+	}
+	hint := Hint{Text: "make that readable from here, then plan again"}
+	if o.Key.Kind == manifest.CRD {
+		return aboutObject(s, o, severity, summary("may have objects"), "Kubernetes deletes every object of that kind with it.", hint)
+	}
+	// Few custom resources own a claim, and credentials that can delete one need not see any.
+	return aboutObject(s, o, Warn, summary("may own claims"), "Kubernetes deletes the claims that it owns with it.", hint)
+}
+
+// casualtiesOf names what goes with an object.
+func casualtiesOf(screen forecast.Screen, o *rollout.Object) string {
+	names := make([]string, len(o.Casualties))
+	for i, key := range o.Casualties {
+		names[i] = screen.OtherKey(key).String()
+	}
+	return verdict.Few(names)
 }
 
 // isAskedFor reports whether a step is an uninstall that the user has asked for.
@@ -44,28 +63,24 @@ func isAskedFor(s forecast.Step) bool {
 	return s.Outcome.Action == Uninstall // a dropped component
 }
 
-// losesOnlyWhatGoes reports whether the object is a CRD, all of whose objects the change deletes in any case.
-func losesOnlyWhatGoes(f *forecast.Forecast, crd *rollout.Object) bool {
-	if _, isProtected := f.StoresData(crd.Old); isProtected || len(crd.Instances) == 0 {
+// losesOnlyWhatGoes reports whether an object holds no data but its casualties, and the change deletes those in any case.
+func losesOnlyWhatGoes(f *forecast.Forecast, lost *rollout.Object) bool {
+	if _, isProtected := f.StoresData(lost.Old); isProtected || len(lost.Casualties) == 0 {
 		return false
 	}
 	going := map[manifest.Key]bool{}
 	for _, o := range eachObject(f) {
 		going[o.Key] = going[o.Key] || isDeleted(o)
 	}
-	return !slices.ContainsFunc(crd.Instances, func(key manifest.Key) bool { return !going[key] })
+	return !slices.ContainsFunc(lost.Casualties, func(key manifest.Key) bool { return !going[key] })
 }
 
 func losesData(f *forecast.Forecast, s forecast.Step, o *rollout.Object, severity Severity, why string) verdict.Finding {
 	key := shown(s, o)
 	heir := peerWhere(o, isApplied)
 	summary := fmt.Sprintf("%s would delete %s", s.Package.Label(), key)
-	if len(o.Instances) > 0 {
-		instances := make([]string, len(o.Instances))
-		for i, instance := range o.Instances {
-			instances[i] = s.Outcome.Screen.OtherKey(instance).String()
-		}
-		summary += ", and with it " + verdict.Few(instances)
+	if len(o.Casualties) > 0 {
+		summary += ", and with it " + casualtiesOf(s.Outcome.Screen, o)
 	}
 	if heir != nil || o.Hook {
 		summary += ", and make it again, empty"

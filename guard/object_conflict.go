@@ -77,7 +77,7 @@ func inTheWay(f *forecast.Forecast, s forecast.Step, o *rollout.Object) verdict.
 
 func hookInTheWay(f *forecast.Forecast, s forecast.Step, o *rollout.Object) verdict.Finding {
 	key := shown(s, o)
-	hint := Hint{Text: "delete it first, and Helm makes it anew:", Shell: kubectl("delete", key)}
+	hint := Hint{Text: "delete it first, and Helm makes it anew" + operatorsPart(o) + ":", Shell: kubectl("delete", key)}
 	if mayHoldData(f, o.Found) {
 		hint = Hint{Text: "deleting it would lose data, so have the chart leave the hook out where the object exists"}
 	}

@@ -61,13 +61,13 @@ func lossOf(f *forecast.Forecast, orphan *forecast.Outcome, o *rollout.Object) [
 	name := orphan.Screen.Key(o).String()
 	_, loses := f.Loses(o)
 	switch {
-	case len(o.Instances) > 0:
-		instances := make([]string, len(o.Instances))
-		for i, instance := range o.Instances {
-			instances[i] = orphan.Screen.OtherKey(instance).String()
-		}
-		return []string{fmt.Sprintf("%s with every object of its kind (%s)", name, verdict.Few(instances))}
-	case o.InstancesUnread.Kind != rollout.NoGap:
+	case len(o.Casualties) > 0 && o.Key.Kind == manifest.CRD:
+		return []string{fmt.Sprintf("%s with every object of its kind (%s)", name, casualtiesOf(orphan.Screen, o))}
+	case len(o.Casualties) > 0:
+		return []string{fmt.Sprintf("%s with its claims (%s)", name, casualtiesOf(orphan.Screen, o))}
+	case o.CasualtiesUnread.Kind != rollout.NoGap && o.Key.Kind != manifest.CRD:
+		return []string{name + " with any claims that it owns"}
+	case o.CasualtiesUnread.Kind != rollout.NoGap:
 		return []string{name + " with every object of its kind"}
 	case loses:
 		return []string{name}

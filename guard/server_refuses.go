@@ -28,6 +28,8 @@ func serverRefuses(f *forecast.Forecast) []verdict.Finding {
 			// A change that has an APIService may be the repair of the server behind it.
 			mayRepair := o.Key.Kind.IsCustom() && s.HandlesByNow(manifest.APIService)
 			unasked.add(s, shown(s, o).String(), o.Unread.Reason, blockIf(s.Job != nil && !mayRepair))
+		case o.Unread.Kind == rollout.Unconverted && !o.Hook:
+			unasked.add(s, shown(s, o).String(), o.Unread.Reason, Warn) // this change may be the webhook's repair
 		case o.Misfit != nil:
 			findings = append(findings, misfit(f, s, o))
 		case o.Answer == nil:
@@ -105,7 +107,15 @@ func replaceHints(f *forecast.Forecast, s forecast.Step, o *rollout.Object) []Hi
 	if o.New.Pod() != nil {
 		lost = "Its pods stop until the apply"
 	}
-	return []Hint{{Text: "to have Helm make it anew, delete it first. " + lost + ":", Shell: kubectl("delete", key)}, undo}
+	return []Hint{{Text: "to have Helm make it anew, delete it first. " + lost + operatorsPart(o) + ":", Shell: kubectl("delete", key)}, undo}
+}
+
+// operatorsPart ends a sentence on deleting an object by hand, if that can take more with it than the spec shows.
+func operatorsPart(o *rollout.Object) string {
+	if !o.Key.Kind.IsCustom() {
+		return ""
+	}
+	return ". What its operator has made for it is deleted too, volumes included"
 }
 
 // unaskedObjects gathers what could not be checked, so that one fault makes one finding for each package.

@@ -113,7 +113,7 @@ var objectChecks = []string{"data-loss", "object-conflict", "server-refuses", "d
 // mayNeedLater reports whether a later check may find something about p that this one cannot.
 func mayNeedLater(f *forecast.Forecast, p *forecast.Package, w verdict.Waiver) bool {
 	isUnchecked := func(o *rollout.Object) bool {
-		return o.Unread.Kind != rollout.NoGap || o.InstancesUnread.Kind != rollout.NoGap || o.Answer != nil && o.Answer.Kind == fact.NotAuthorized
+		return o.Unread.Kind != rollout.NoGap || o.CasualtiesUnread.Kind != rollout.NoGap || o.Answer != nil && o.Answer.Kind == fact.NotAuthorized
 	}
 	for s := range f.EachStep() {
 		if s.Package == p && slices.Contains(objectChecks, w.Check) && (!s.IsKnown() || slices.ContainsFunc(s.Objects, isUnchecked)) {

@@ -34,6 +34,8 @@ type Found struct {
 	Objects   []manifest.Object // none if there is no such object
 	Problem   string
 	Forbidden bool // the Problem is that the credentials may not read it
+	// Unconverted says that the Problem is the webhook which converts the kind from the version that is stored.
+	Unconverted bool
 }
 
 // A DryRun asks the API server what it would make of one object, if Helm applied it.

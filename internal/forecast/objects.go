@@ -136,8 +136,10 @@ func (f *Forecast) Loses(o *rollout.Object) (why string, loses bool) {
 	switch {
 	case !deleted || o.Found == nil && (o.Hook || o.Unread.Kind == rollout.NoGap):
 		return "", false
-	case len(o.Instances) > 0:
+	case len(o.Casualties) > 0 && o.Key.Kind == manifest.CRD:
 		return "Kubernetes deletes every object of that kind with it.", true
+	case len(o.Casualties) > 0:
+		return "Kubernetes deletes the claims that it owns with it.", true
 	case o.Hook:
 		return f.StoresData(o.New)
 	}

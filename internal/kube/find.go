@@ -84,6 +84,8 @@ func (c *Client) fetch(ctx context.Context, ref fact.Ref, query url.Values) (man
 		return nil, fact.Found{}
 	case response.Status == http.StatusForbidden:
 		return nil, fact.Found{Problem: "no permission to " + describeRead(ref), Forbidden: true}
+	case response.Status != http.StatusOK && answerTo(response, nil).Kind == fact.WebhookDown:
+		return nil, fact.Found{Problem: "the conversion webhook of " + ref.Resource.Kind + " fails", Unconverted: true}
 	case response.Status != http.StatusOK:
 		return nil, fact.Found{Problem: response.Problem()}
 	}

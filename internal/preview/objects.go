@@ -68,7 +68,7 @@ func objectNotes(f *forecast.Forecast) []string {
 		for _, o := range slices.Concat(s.Objects, s.Skipped) {
 			if !o.Hook {
 				note(o.Unread)
-				note(o.InstancesUnread)
+				note(o.CasualtiesUnread)
 			}
 			noDryRun = noDryRun || o.Answer != nil && f.ReadLater(o.Answer.Kind == fact.NotAuthorized)
 		}

@@ -129,26 +129,6 @@ func (o *Object) redefines() bool {
 	return o.Action == verdict.Create || slices.ContainsFunc(o.Fields, inSpec)
 }
 
-// findInstances lists the objects that go with each CRD that the step deletes.
-func (s *Step) findInstances() {
-	for _, o := range s.Objects {
-		if o.Key.Kind != manifest.CRD || o.Action != verdict.Delete {
-			continue
-		}
-		r, served := resourceFor(s.player.api, "", o.defines())
-		if !served {
-			continue
-		}
-		found := s.player.find([]fact.Ref{{Resource: r}})[0]
-		for _, instance := range found.Objects {
-			o.Instances = append(o.Instances, instance.Key())
-		}
-		if found.Problem != "" {
-			o.InstancesUnread = GapOfRead(found.Problem, found.Forbidden)
-		}
-	}
-}
-
 // specDifferences compares the spec of a live CRD with a file's. What the API server adds or drops does not count.
 func specDifferences(live, given manifest.Object) []Field {
 	plain := func(crd manifest.Object) manifest.Object {

@@ -32,9 +32,9 @@ type Object struct {
 	Edits       []manifest.Path // the fields that someone else has changed, and that Helm will set back
 	Misfit      *Misfit         // nil unless a CRD of the same change refuses the object
 
-	// Instances are the objects of the kind that a deleted CRD defines.
-	Instances       []manifest.Key
-	InstancesUnread Gap
+	// Casualties go with a deleted object: the objects of a CRD's kind, or the claims that a custom resource owns.
+	Casualties       []manifest.Key
+	CasualtiesUnread Gap
 
 	// Peers are what the change's other steps do to the same object.
 	Peers []*Object

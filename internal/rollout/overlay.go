@@ -25,9 +25,12 @@ func (s *Step) locate(objects []*Object) {
 	}
 	s.player.readAhead()
 	for i, found := range s.player.find(refs) {
-		if found.Problem != "" {
+		switch {
+		case found.Unconverted:
+			asked[i].Unread = Gap{Unconverted, found.Problem}
+		case found.Problem != "":
 			asked[i].Unread = GapOfRead(found.Problem, found.Forbidden)
-		} else if len(found.Objects) > 0 {
+		case len(found.Objects) > 0:
 			asked[i].Today = found.Objects[0]
 		}
 	}

@@ -81,7 +81,7 @@ func (s *Step) play() {
 
 	// No later step depends on the answers, so they are gathered meanwhile.
 	s.player.dryRuns.Go(func() {
-		s.findInstances()
+		s.findCasualties()
 		s.dryRun()
 		s.findMisfits()
 		s.player.world.Done()

@@ -87,12 +87,13 @@ type GapKind int
 
 // The sorts of gap.
 const (
-	NoGap      GapKind = iota
-	NotYet             // only the apply will know
-	Reported           // another check reports the cause
-	Forbidden          // the credentials may not read something
-	Unrendered         // the chart is past a limit, or cannot be read
-	Unanswered         // the API server did not answer
+	NoGap       GapKind = iota
+	NotYet              // only the apply will know
+	Reported            // another check reports the cause
+	Forbidden           // the credentials may not read something
+	Unrendered          // the chart is past a limit, or cannot be read
+	Unanswered          // the API server did not answer
+	Unconverted         // an object cannot be read while its kind's conversion webhook is down
 )
 
 // GapOfRead returns the gap that a failed read leaves.
