@@ -183,6 +183,11 @@ func (r *result) compareFields(where string, said []toldField, was, is object, o
 			if before[covered].json == after[covered].json {
 				r.mismatch("%s: told %s of %s, but nothing changed there", where, f.Action, f.Path)
 			}
+			// After an import there is no telling which of the keys that go were secret, so any may be hidden.
+			goes := func(path string) bool { return under(path, covered) && after[path].json == "" }
+			if i := slices.IndexFunc(untold, goes); i >= 0 && o.Imported && f.Action == "remove" {
+				untold = slices.Delete(untold, i, i+1)
+			}
 			untold = slices.DeleteFunc(untold, func(path string) bool {
 				// "none" is what the charts have in place of a secret that is not given.
 				return under(path, covered) && slices.ContainsFunc([]string{secret, secretKey, ".none"}, func(key string) bool {
