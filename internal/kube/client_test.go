@@ -97,6 +97,19 @@ func TestManyObjectsOnADistantServer(t *testing.T) {
 	})
 }
 
+// A webhook may have three times the patience of 10 s to time out. That is no outage of the API server.
+func TestSlowWebhookIsWaitedFor(t *testing.T) {
+	const patience = 400 * time.Millisecond
+	c := serve(t, patience, func(w http.ResponseWriter, _ *http.Request) {
+		time.Sleep(3*patience + patience/20)
+		http.Error(w, `{"kind": "Status", "message": "failed calling webhook \"slow\": context deadline exceeded"}`, http.StatusInternalServerError)
+	})
+	_, runs := manyObjects(1)
+	if answer := c.DryRun(t.Context(), runs)[0]; answer.Kind != fact.WebhookDown {
+		t.Errorf("got %+v", answer)
+	}
+}
+
 func TestAnOutageIsWaitedOutOnce(t *testing.T) {
 	var sent atomic.Int32
 	c := New(serverFunc(func(zarf.Request) (zarf.Response, error) {

@@ -8,12 +8,13 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"time"
 
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 )
 
-// admissionPatience multiplies the patience for a request that passes admission. The first try then
-// outlasts the 10 s for which the API server waits for a webhook, so the server can say which one is down.
+// admissionPatience is how many times the patience a request gets on top, if it passes admission. The first try
+// then outlasts the 30 s for which the API server may wait for a webhook, so the server can say which one is down.
 const admissionPatience = 3
 
 // A Request is one request to the API server.
@@ -43,11 +44,11 @@ func (r Response) Problem() string { return statusError(r.Status).Error() }
 
 // Do sends a request until it gets a definite answer, or the client's patience is spent. The error's text is fit to be shown.
 func (c *Client) Do(ctx context.Context, r Request) (Response, error) {
-	patient := *c
+	var extra time.Duration
 	if r.Method != http.MethodGet {
-		patient.patience *= admissionPatience
+		extra = admissionPatience * c.patience
 	}
-	response, err := persist(ctx, patient.patience, func(ctx context.Context) (Response, error) {
+	response, err := persistLonger(ctx, c.patience, extra, func(ctx context.Context) (Response, error) {
 		response, err := c.exchange(ctx, r)
 		if err != nil {
 			utilnet.CloseIdleConnectionsFor(c.http.Transport) // the fault may lie in the connection
@@ -63,6 +64,8 @@ func (c *Client) Do(ctx context.Context, r Request) (Response, error) {
 		return response, nil
 	})
 	if err != nil {
+		patient := *c
+		patient.patience += extra
 		return Response{}, errors.New(patient.describe(err))
 	}
 	return response, nil

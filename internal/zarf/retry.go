@@ -18,8 +18,13 @@ var errSlowLogin = refusal("the login did not end within " + loginPatience.Strin
 // again. Each later one gets all of it, so that a server that is merely slow is heard.
 // Time that a try spends between [beginLogin] and [endLogin] does not count.
 func persist[T any](ctx context.Context, patience time.Duration, try func(context.Context) (T, error)) (T, error) {
-	deadline := time.Now().Add(patience)
-	limit, pause := patience/2, patience/100
+	return persistLonger(ctx, patience, 0, try)
+}
+
+// persistLonger is [persist] with extra time for the first try, and so for the whole.
+func persistLonger[T any](ctx context.Context, patience, extra time.Duration, try func(context.Context) (T, error)) (T, error) {
+	deadline := time.Now().Add(patience + extra)
+	limit, pause := patience/2+extra, patience/100
 	for {
 		value, loggingIn, err := tryFor(ctx, limit, try)
 		deadline = deadline.Add(loggingIn)
