@@ -72,24 +72,6 @@ func refused(f *forecast.Forecast, s forecast.Step, o *rollout.Object) verdict.F
 	return finding
 }
 
-// misfit is the finding for a custom resource that a CRD of the same change refuses.
-func misfit(f *forecast.Forecast, s forecast.Step, o *rollout.Object) verdict.Finding {
-	definition := o.Misfit.CRD
-	message := s.Outcome.Screen.Message(o, strings.Join(o.Misfit.Faults, "; "))
-	finding := aboutObject(s, o, Block, fmt.Sprintf("the API server would refuse %s of %s: %s", shown(s, o), s.Package.Label(), message),
-		fmt.Sprintf("That is by the CRD which %s brings in this change. %s", definition.Step.Address, halfWay(s)),
-		Hint{Text: "change the package's values, or its version, so that the object fits that CRD"})
-	switch {
-	case o.Misfit.MayBeMended:
-		return softened(finding, "This only warns, because a mutating webhook may mend the object first.")
-	case s.FollowsUnknown():
-		return softened(finding, mayRedefine+checkedAgain(f))
-	}
-	return unlessPrepared(s.NamedBy(definition.Key.Name), finding)
-}
-
-const mayRedefine = "This only warns, because an earlier step may change the kind's definition. "
-
 // replaceHints are for an update that is invalid. If the same object can be created, the fault is a field that cannot change.
 func replaceHints(f *forecast.Forecast, s forecast.Step, o *rollout.Object) []Hint {
 	undo := Hint{Text: "keep that field as it is, by the package's values or its version"}

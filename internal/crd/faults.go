@@ -16,13 +16,22 @@ import (
 )
 
 // ShapeFaults returns why a server-side apply refuses an object before admission sees it:
-// an unknown field, a wrong type, or two items with one key. They are in the server's words, which can quote values.
-func (s *Schema) ShapeFaults(object manifest.Object) []string {
-	_, err := s.shape.ObjectToTyped(&unstructured.Unstructured{Object: object})
+// an unknown field, a wrong type, or two items with one key. They are in the server's words, which can quote keys.
+func (s *Schema) ShapeFaults(object manifest.Object) []string { return s.shapeFaults(object) }
+
+// LiveShapeFaults returns why the server refuses any server-side apply over a live object: a field of it has another type by now.
+func (s *Schema) LiveShapeFaults(live manifest.Object) []string {
+	pruned := asValidated(map[string]any(live), s.root, false).(map[string]any)
+	return s.shapeFaults(pruned, typed.AllowDuplicates)
+}
+
+func (s *Schema) shapeFaults(object map[string]any, options ...typed.ValidationOptions) []string {
+	_, err := s.shape.ObjectToTyped(&unstructured.Unstructured{Object: object}, options...)
 	invalid, _ := errors.AsType[typed.ValidationErrors](err)
 	var faults []string
 	for _, fault := range invalid {
-		faults = append(faults, fault.Error())
+		text, _, _ := strings.Cut(fault.Error(), ", got ") // the rest can be a live value, whose origin nobody knows
+		faults = append(faults, text)
 	}
 	slices.Sort(faults)
 	return faults

@@ -2,10 +2,12 @@ package crd
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"math/rand/v2"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -177,6 +179,15 @@ func TestLiveAgreesWithTheServer(t *testing.T) {
 		text, err := cluster.Do(t.Context(), http.MethodGet, path, nil)
 		must(t, err)
 		live := parse(t, string(text))
+
+		sound := old.With(manifest.PathOf("spec"), map[string]any{"name": "ab"})
+		_, err = s.send(http.MethodPatch, path+"?dryRun=All", sound)
+		stuck := schema.LiveShapeFaults(old)
+		if (len(stuck) > 0) != strings.Contains(fmt.Sprint(err), "typed live object") {
+			t.Errorf("to apply over %s, the server says %v, and the schema %v", manifest.JSON(old["spec"]), err, stuck)
+		}
+		refusals["live"] += min(len(stuck), 1)
+
 		for _, field := range []string{"name", "size", "mode", "ports"} {
 			at := manifest.PathOf("spec", field)
 			widget := old.With(at, newWidget(t, dice, "other").Get(at))
@@ -191,7 +202,7 @@ func TestLiveAgreesWithTheServer(t *testing.T) {
 			}
 		}
 	}
-	for _, sort := range []string{"value", "shape", "update", "spared"} {
+	for _, sort := range []string{"value", "shape", "live", "update", "spared"} {
 		if refusals[sort] < 10 {
 			t.Errorf("only %d cases of %q", refusals[sort], sort)
 		}

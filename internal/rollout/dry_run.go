@@ -22,6 +22,7 @@ func (s *Step) dryRun() {
 	}
 	answers := s.player.world.DryRun(runs)
 	s.askElsewhere(runs, answers)
+	s.askForConflicts(asked, runs, answers)
 	for i, o := range asked {
 		if o.counts(answers[i], runs[i].Anew) {
 			o.Answer = &answers[i]
@@ -107,24 +108,60 @@ func (s *Step) askElsewhere(runs []fact.DryRun, answers []fact.Answer) {
 	}
 }
 
+// askForConflicts sends an object again without its new fields, if today's CRD lacks one that the change brings.
+// The server looks for conflicts only in an object that it can read, and only a field that is there can have another manager.
+func (s *Step) askForConflicts(objects []*Object, runs []fact.DryRun, answers []fact.Answer) {
+	var places []int
+	var narrowed []fact.DryRun
+	for i, run := range runs {
+		if answers[i].Kind == fact.Malformed && run.ServerSide && !run.Anew && run.Live != nil && objects[i].isRedefined() {
+			run.Object = sharedFields(run.Object, run.Live)
+			places, narrowed = append(places, i), append(narrowed, run)
+		}
+	}
+	for i, answer := range s.player.world.DryRun(narrowed) {
+		if answer.Kind == fact.Conflict {
+			answers[places[i]] = answer
+		}
+	}
+}
+
+// sharedFields returns the fields of a map that another has too. A list is kept whole.
+func sharedFields(fields, other map[string]any) map[string]any {
+	shared := map[string]any{}
+	for name, field := range fields {
+		inner, isMap := field.(map[string]any)
+		if otherInner, otherIsMap := other[name].(map[string]any); isMap && otherIsMap {
+			shared[name] = sharedFields(inner, otherInner)
+		} else if other[name] != nil {
+			shared[name] = field
+		}
+	}
+	return shared
+}
+
+// isRedefined reports whether the change alters the object's CRD by the object's turn.
+func (o *Object) isRedefined() bool {
+	redefines := func(s *Step) bool { return s.redefines(o.Key.Kind) }
+	return redefines(o.Step) || slices.ContainsFunc(o.Step.Earlier, redefines)
+}
+
 // counts reports whether an answer of today's cluster will still hold at the step's turn.
 func (o *Object) counts(answer fact.Answer, anew bool) bool {
 	// Whether a hook is allowed depends on the hooks before it, as when it binds a role that one of them makes. Whether it is valid does not.
 	if o.Hook && answer.Kind != fact.Malformed && answer.Kind != fact.Invalid {
 		return false
 	}
-	steps := slices.Concat(o.Step.Earlier, []*Step{o.Step})
 	switch answer.Kind {
 	case fact.NoNamespace:
 		return false // Zarf creates it
 	case fact.Malformed, fact.Invalid:
-		redefined := slices.ContainsFunc(steps, func(s *Step) bool { return s.redefines(o.Key.Kind) })
 		addressIsFreed := isAboutAddress(answer) && (o.Hook || o.takesFreedAddress())
-		return !redefined && !addressIsFreed
+		return !o.isRedefined() && !addressIsFreed
 	case fact.Denied:
 		return !anew // a quota would count the object twice
 	case fact.Unanswered:
-		return !o.bindsNewRole(steps)
+		return !o.bindsNewRole()
 	default:
 		return true
 	}
@@ -132,7 +169,8 @@ func (o *Object) counts(answer fact.Answer, anew bool) bool {
 
 // bindsNewRole reports whether the object is a binding of a role that the change creates.
 // For a writer who may not bind every role, the server looks the role up.
-func (o *Object) bindsNewRole(steps []*Step) bool {
+func (o *Object) bindsNewRole() bool {
+	steps := slices.Concat(o.Step.Earlier, []*Step{o.Step})
 	role := manifest.Key{Kind: manifest.Kind{Group: o.Key.Kind.Group, Name: o.New.Text("roleRef", "kind")}, Name: o.New.Text("roleRef", "name")}
 	if role.Kind.Name == "Role" {
 		role.Namespace = o.Key.Namespace

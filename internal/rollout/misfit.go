@@ -13,8 +13,9 @@ import (
 // No dry run can find that, since the cluster does not have the CRD yet.
 type Misfit struct {
 	CRD    *Object
-	Faults []string // they can quote values
-	// MayBeMended says that admission may change the object before the server validates it.
+	Faults []string // they can quote keys
+	IsLive bool     // the faults are in the live object, and not in the manifest's
+	// MayBeMended says that admission may change the object before the server validates it, or a program the live one.
 	MayBeMended bool
 }
 
@@ -46,6 +47,9 @@ func (o *Object) findMisfit() *Misfit {
 		if faults := schema.ShapeFaults(o.New); len(faults) > 0 {
 			return &Misfit{CRD: definition, Faults: faults}
 		}
+		if faults := o.liveFaults(schema, definition); len(faults) > 0 {
+			return &Misfit{CRD: definition, Faults: faults, IsLive: true, MayBeMended: s.FollowsProgram()}
+		}
 	}
 
 	faults := o.valueFaults(schema)
@@ -61,6 +65,14 @@ func (o *Object) findMisfit() *Misfit {
 	// An operator may set its webhook up by itself, and what such a webhook does is mostly to fill in fields.
 	misfit.MayBeMended = onlyLacks && s.FollowsProgram() || o.mayBeMutated()
 	return misfit
+}
+
+// liveFaults finds none where a webhook may convert the live object.
+func (o *Object) liveFaults(schema *crd.Schema, definition *Object) []string {
+	if o.Found.APIVersion() != o.New.APIVersion() || definition.New.Text("spec", "conversion", "strategy") == "Webhook" {
+		return nil
+	}
+	return schema.LiveShapeFaults(o.Found)
 }
 
 // valueFaults finds none where the values that the server will compare are not known.
