@@ -54,6 +54,9 @@ func (r *result) compareFailure(o outcome) {
 		r.counts["failure that was refused"]++
 	case warned && o.runsSomethingFirst():
 		r.counts["failure with a warning, behind an action or a hook"]++
+	case strings.Contains(o.Failure, "does not match any chart value sourcePath"):
+		// The provider refuses this in its own plan, unless it is kept from that as here. tf does not repeat the check.
+		r.counts["failure that the provider's plan refuses"]++
 	case o.partlyUnknown():
 		r.counts["failure in what was unknown at the plan"]++
 		r.excused = append(r.excused, fmt.Sprintf("excused, since it was partly unknown: %s: %.400s", o.Address, o.Failure))
