@@ -25,8 +25,11 @@ func (s *Step) findMisfits() {
 	}
 	hasBlanks := usesBlank(s.Job.RenderJob, s.Rendering)
 	for _, o := range s.Objects {
-		isKnown := o.New != nil && o.Unread.Kind == NoGap && !(hasBlanks && hasBlank(o.New))
-		if isKnown && o.Key.Kind.IsCustom() && !o.Hook && !o.Unserved {
+		if o.New == nil || !o.Key.Kind.IsCustom() || o.Hook || o.Unserved {
+			continue
+		}
+		isUnknown := o.Unread.Kind != NoGap || hasBlanks && hasBlank(o.New)
+		if !isUnknown {
 			o.Misfit = o.findMisfit()
 		}
 	}

@@ -183,17 +183,7 @@ func (r *result) compareFields(where string, said []toldField, was, is object, o
 			if before[covered].json == after[covered].json {
 				r.mismatch("%s: told %s of %s, but nothing changed there", where, f.Action, f.Path)
 			}
-			// After an import there is no telling which of the keys that go were secret, so any may be hidden.
-			goes := func(path string) bool { return under(path, covered) && after[path].json == "" }
-			if i := slices.IndexFunc(untold, goes); i >= 0 && o.Imported && f.Action == "remove" {
-				untold = slices.Delete(untold, i, i+1)
-			}
-			untold = slices.DeleteFunc(untold, func(path string) bool {
-				// "none" is what the charts have in place of a secret that is not given.
-				return under(path, covered) && slices.ContainsFunc([]string{secret, secretKey, ".none"}, func(key string) bool {
-					return strings.Contains(path[len(covered):], key)
-				})
-			})
+			untold = withoutHidden(untold, covered, after, o.Imported && f.Action == "remove")
 			continue
 		case f.Action == "generated" && from.json != to.json:
 		case f.Action != fieldAction(from, to):
@@ -211,6 +201,21 @@ func (r *result) compareFields(where string, said []toldField, was, is object, o
 	for _, path := range untold {
 		r.mismatch("%s: told nothing of %s, from %.200s to %.200s", where, path, before[path].json, after[path].json)
 	}
+}
+
+// withoutHidden drops the paths that a hidden key of the map at covered may stand for. With anyRemoved,
+// that is also one key that goes, since after an import there is no telling which were secret.
+func withoutHidden(untold []string, covered string, after map[string]field, anyRemoved bool) []string {
+	goes := func(path string) bool { return under(path, covered) && after[path].json == "" }
+	if i := slices.IndexFunc(untold, goes); i >= 0 && anyRemoved {
+		untold = slices.Delete(untold, i, i+1)
+	}
+	return slices.DeleteFunc(untold, func(path string) bool {
+		// "none" is what the charts have in place of a secret that is not given.
+		return under(path, covered) && slices.ContainsFunc([]string{secret, secretKey, ".none"}, func(key string) bool {
+			return strings.Contains(path[len(covered):], key)
+		})
+	})
 }
 
 // shown returns a told value as [indexFields] would have it.

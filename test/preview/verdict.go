@@ -175,7 +175,8 @@ func (o outcome) wentWithItsKind(i id, gone func(id) bool) bool {
 
 // wentWithItsObjects reports whether the user took out a CRD, and also every object of its kind. Those are then named in its place.
 func (o outcome) wentWithItsObjects(crd id) bool {
-	isBystander := func(i id) bool { return o.defines(crd, i) && (!o.removalWasAsked(i) || o.wentWithItsKind(i, func(id) bool { return true })) }
+	isCRD := func(i id) bool { return i == crd }
+	isBystander := func(i id) bool { return o.defines(crd, i) && (!o.removalWasAsked(i) || o.wentWithItsKind(i, isCRD)) }
 	return crd.kind == "CustomResourceDefinition" && o.removalWasAsked(crd) && !slices.ContainsFunc(sortedIDs(o.before.objects), isBystander)
 }
 
