@@ -10,6 +10,9 @@ import (
 	"github.com/tapguard/tapguard/test/bed"
 )
 
+// applyPairs is enough for a steady ratio. The times of one apply differ by a fifth from run to run.
+const applyPairs = 25
+
 // guardedApply creates n packages on an emptied cluster.
 func guardedApply(n int) func(*bench) (contest, error) {
 	return func(b *bench) (contest, error) {
@@ -19,6 +22,7 @@ func guardedApply(n int) func(*bench) (contest, error) {
 			reset: func() error {
 				return errors.Join(b.Cluster.Wipe(b.ctx), os.RemoveAll(filepath.Join(b.Dir, b.dir, "terraform.tfstate")))
 			},
+			leastPairs: applyPairs,
 		}, b.packages(n, "")
 	}
 }
@@ -26,6 +30,7 @@ func guardedApply(n int) func(*bench) (contest, error) {
 // coldApply is the first run on a machine, where tf must hash the provider and ask for its schema.
 func coldApply(b *bench) (contest, error) {
 	c, err := guardedApply(1)(b)
+	c.leastPairs = minPairs
 	warmReset := c.reset
 	c.reset = func() error { return errors.Join(warmReset(), b.forget()) }
 	return c, err

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -22,6 +23,7 @@ type contest struct {
 	check             func(sample) (note string) // if set, remarks on the last run of the subject
 	close             func()                     // if set, ends what the row has started
 	compareMemory     bool                       // also report the ratio of the two commands' peak memory
+	leastPairs        int                        // if set, takes the place of minPairs
 }
 
 // A command runs in a directory below the row's. Its words are split at spaces.
@@ -43,7 +45,7 @@ const minPairs, maxPairs = 3, 200
 func (b *bench) compare(c contest) (string, error) {
 	var samples [2][]sample
 	deadline := time.Now().Add(b.budget)
-	for pair := 0; pair <= minPairs || (pair <= maxPairs && time.Now().Before(deadline)); pair++ {
+	for pair := 0; pair <= cmp.Or(c.leastPairs, minPairs) || (pair <= maxPairs && time.Now().Before(deadline)); pair++ {
 		for turn := range 2 {
 			side := (pair + turn) % 2
 			s, err := b.measure(c, [2]command{c.subject, c.baseline}[side])

@@ -90,6 +90,7 @@ func terragruntApply(b *bench) (contest, error) {
 	if err != nil {
 		return c, err
 	}
+	c.leastPairs = minPairs
 	// Terragrunt works in a copy of the directory, so its state is told where the reset expects it.
 	c.subject.words += " -state=" + filepath.Join(b.Dir, b.dir, "terraform.tfstate")
 	return b.throughTerragrunt(c, "")
