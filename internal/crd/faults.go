@@ -63,8 +63,12 @@ func (s *Schema) ValueFaults(object manifest.Object, serverSide bool) []Fault {
 
 // UpdateFaults is [Schema.ValueFaults] for an update from the stored manifest's object, of which the cluster has live.
 func (s *Schema) UpdateFaults(object, stored, live manifest.Object, serverSide bool) []Fault {
+	faults := s.ValueFaults(object, serverSide)
+	if len(faults) == 0 {
+		return nil
+	}
 	storedFaults, liveFaults := s.ValueFaults(stored, serverSide), s.ValueFaults(live, serverSide)
-	return slices.DeleteFunc(s.ValueFaults(object, serverSide), func(f Fault) bool {
+	return slices.DeleteFunc(faults, func(f Fault) bool {
 		sameRule := func(other Fault) bool { return other.rule == f.rule }
 		sameValue := func(other Fault) bool { return other.rule == f.rule && other.value == f.value }
 

@@ -15,7 +15,7 @@ const maxMemory = 32 << 20
 // A Memory keeps renderings, since an apply checks a change up to three times, and mostly with the same jobs.
 // It goes by all that a child is told of a job. So it keeps no rendering for which a template has asked the cluster.
 //
-// Its zero value is ready, and it is safe for concurrent use. A nil one keeps nothing.
+// Its zero value is ready, and it is safe for concurrent use.
 // It holds secrets, also as JSON, in which form it is handed to the check in flight.
 type Memory struct {
 	mu         sync.Mutex
@@ -36,21 +36,11 @@ func keyOf(ask request) string {
 	return fmt.Sprintf("%x", hash.Sum(nil))
 }
 
-// recall returns the rendering of a request, or nil.
-func (m *Memory) recall(ask request) []byte {
-	if m == nil {
-		return nil
-	}
-	key := keyOf(ask)
+// get returns the rendering that has a key, or nil.
+func (m *Memory) get(key string) []byte {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.renderings[key]
-}
-
-func (m *Memory) keep(ask request, rendering []byte) {
-	if m != nil {
-		m.put(keyOf(ask), rendering)
-	}
 }
 
 // put does nothing once the memory is full.

@@ -55,7 +55,11 @@ func (r *Renderer) Render(ctx context.Context, job fact.RenderJob, lookup fact.L
 }
 
 func (r *Renderer) recallOrRender(ctx context.Context, ask request, lookup fact.Lookup) ([]byte, error) {
-	if known := r.Memory.recall(ask); known != nil {
+	if r.Memory == nil {
+		return r.renderInTurn(ctx, ask, lookup)
+	}
+	key := keyOf(ask)
+	if known := r.Memory.get(key); known != nil {
 		return known, nil
 	}
 	lookedUp := false
@@ -64,7 +68,7 @@ func (r *Renderer) recallOrRender(ctx context.Context, ask request, lookup fact.
 		return lookup(ref)
 	})
 	if err == nil && !lookedUp {
-		r.Memory.keep(ask, rendering)
+		r.Memory.put(key, rendering)
 	}
 	return rendering, err
 }

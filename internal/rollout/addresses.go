@@ -37,8 +37,7 @@ func (o *Object) takesFreedAddress() bool {
 
 // freedAddresses returns the addresses that a Service has today, and may not have after its step.
 func (o *Object) freedAddresses() []string {
-	inSpec := func(f Field) bool { return f.Path.Within(manifest.PathOf("spec")) }
-	if o.Key.Kind != manifest.Service || o.Action != verdict.Delete && !slices.ContainsFunc(o.Fields, inSpec) {
+	if o.Key.Kind != manifest.Service || o.Action != verdict.Delete && !o.changesSpec() {
 		return nil
 	}
 	kept := addressesOf(o.New)

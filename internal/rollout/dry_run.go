@@ -78,8 +78,7 @@ func (o *Object) dryRun() fact.DryRun {
 
 // isRedefined reports whether the change alters the object's CRD by the object's turn.
 func (o *Object) isRedefined() bool {
-	redefines := func(s *Step) bool { return s.redefines(o.Key.Kind) }
-	return redefines(o.Step) || slices.ContainsFunc(o.Step.Earlier, redefines)
+	return slices.ContainsFunc(o.Step.byNow(), func(s *Step) bool { return s.redefines(o.Key.Kind) })
 }
 
 // counts reports whether an answer of today's cluster will still hold at the step's turn.
@@ -106,10 +105,9 @@ func (o *Object) counts(answer fact.Answer, anew bool) bool {
 // bindsNewRole reports whether the object is a binding of a role that the change creates.
 // For a writer who may not bind every role, the server looks the role up.
 func (o *Object) bindsNewRole() bool {
-	steps := slices.Concat(o.Step.Earlier, []*Step{o.Step})
 	role := manifest.Key{Kind: manifest.Kind{Group: o.Key.Kind.Group, Name: o.New.Text("roleRef", "kind")}, Name: o.New.Text("roleRef", "name")}
 	if role.Kind.Name == "Role" {
 		role.Namespace = o.Key.Namespace
 	}
-	return slices.ContainsFunc(steps, func(s *Step) bool { return s.byKey[role] != nil && s.byKey[role].Action == verdict.Create })
+	return slices.ContainsFunc(o.Step.byNow(), func(s *Step) bool { return s.byKey[role] != nil && s.byKey[role].Action == verdict.Create })
 }

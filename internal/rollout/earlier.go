@@ -133,12 +133,15 @@ func (s *Step) FollowsUnknown() bool {
 // FollowsOtherResource reports whether a resource that is no package changes first.
 func (s *Step) FollowsOtherResource() bool { return s.afterOthers }
 
+// byNow returns the earlier steps, and then this one.
+func (s *Step) byNow() []*Step { return slices.Concat(s.Earlier, []*Step{s}) }
+
 // HandlesByNow reports whether this step or an earlier one has an object of a kind.
 func (s *Step) HandlesByNow(kind manifest.Kind) bool {
 	has := func(s *Step) bool {
 		return slices.ContainsFunc(s.Objects, func(o *Object) bool { return o.Key.Kind == kind })
 	}
-	return has(s) || slices.ContainsFunc(s.Earlier, has)
+	return slices.ContainsFunc(s.byNow(), has)
 }
 
 // FollowsUnknownOf reports whether an earlier step handles a release, with objects that are unknown.

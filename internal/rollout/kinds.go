@@ -124,10 +124,7 @@ func (s *Step) redefines(kind manifest.Kind) bool {
 }
 
 // redefines reports whether a CRD is new, or its spec changes.
-func (o *Object) redefines() bool {
-	inSpec := func(f Field) bool { return f.Path.Within(manifest.PathOf("spec")) }
-	return o.Action == verdict.Create || slices.ContainsFunc(o.Fields, inSpec)
-}
+func (o *Object) redefines() bool { return o.Action == verdict.Create || o.changesSpec() }
 
 // specDifferences compares the spec of a live CRD with a file's. What the API server adds or drops does not count.
 func specDifferences(live, given manifest.Object) []Field {

@@ -93,7 +93,7 @@ func (o *Object) valueFaults(schema *crd.Schema) []crd.Fault {
 
 // lastDefinition returns the last CRD for a kind that this step or an earlier one applies, or nil.
 func (s *Step) lastDefinition(kind manifest.Kind) *Object {
-	for _, step := range slices.Backward(slices.Concat(s.Earlier, []*Step{s})) {
+	for _, step := range slices.Backward(s.byNow()) {
 		i := slices.IndexFunc(step.Objects, func(o *Object) bool { return o.Key.Kind == manifest.CRD && o.defines() == kind })
 		if i >= 0 {
 			return step.Objects[i]
@@ -162,12 +162,12 @@ func (all *schemas) of(definition *Object, apiVersion string) *crd.Schema {
 	defer all.mu.Unlock()
 	key := schemaKey{definition, apiVersion}
 	schema, known := all.compiled[key]
-	if !known && !hasBlank(definition.New) {
-		schema, _ = crd.Compile(definition.New, apiVersion)
-		if all.compiled == nil {
-			all.compiled = map[schemaKey]*crd.Schema{}
-		}
-		all.compiled[key] = schema
+	if known {
+		return schema
 	}
+	if !hasBlank(definition.New) {
+		schema, _ = crd.Compile(definition.New, apiVersion)
+	}
+	all.compiled[key] = schema
 	return schema
 }

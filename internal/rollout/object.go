@@ -55,6 +55,10 @@ type Field struct {
 // Changes reports whether the object is created, updated or deleted.
 func (o *Object) Changes() bool { return o.Action != "" && o.Action != verdict.Keep }
 
+func (o *Object) changesSpec() bool {
+	return slices.ContainsFunc(o.Fields, func(f Field) bool { return f.Path.Within(manifest.PathOf("spec")) })
+}
+
 // Restarts reports whether the object's pods are replaced.
 func (o *Object) Restarts() bool {
 	return slices.ContainsFunc(o.Fields, func(f Field) bool { return f.Action != verdict.FieldUnknown && o.Key.Kind.IsRestartedBy(f.Path) })

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/tapguard/tapguard/internal/crd"
 	"github.com/tapguard/tapguard/internal/fact"
 	"github.com/tapguard/tapguard/internal/manifest"
 )
@@ -25,6 +26,7 @@ type player struct {
 // Play plays each sequence after those that it waits for, and fills in its steps.
 func Play(world World, api fact.API, sequences []*Sequence) {
 	p := &player{world: world, api: api, today: map[fact.Ref]fact.Found{}}
+	p.schemas.compiled = map[schemaKey]*crd.Schema{}
 	var steps []*Step
 	for _, sequence := range sequences {
 		sequence.done = make(chan struct{})
